@@ -1,0 +1,5 @@
+workspace(name = "lrd")
+
+load("//tools:repositories.bzl", "lrd_repositories")
+
+lrd_repositories()

@@ -1,0 +1,3 @@
+load("//tools:rules.bzl", "lrd_library")
+
+package(default_visibility = ["//tools:above_protocols"])

@@ -1,0 +1,30 @@
+load("//tools:rules.bzl", "lrd_library", "lrd_test")
+
+package(default_visibility = ["//tools:above_protocols"])
+
+lrd_library(
+    name = "tag",
+    deps = [
+        ":text",
+        "//net:time",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "text",
+    deps = [
+        "//net:time",
+        "@env//:absl",
+    ],
+)
+
+lrd_test(
+    name = "tag_test",
+    deps = [":tag"],
+)
+
+lrd_test(
+    name = "text_test",
+    deps = [":text"],
+)

@@ -1,0 +1,82 @@
+load("//tools:rules.bzl", "lrd_library", "lrd_test")
+
+package(default_visibility = ["//tools:above_protocols"])
+
+lrd_library(
+    name = "transport",
+    srcs = [
+        "transport.cc",
+        "transport_receive.cc",
+    ],
+    deps = [
+        ":counters",
+        ":frame_sender",
+        ":frames",
+        ":link",
+        ":liveness",
+        ":receive_stream",
+        ":send_stream",
+        "//net:seal",
+        "//net:time",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "counters",
+)
+
+lrd_library(
+    name = "frame_sender",
+    deps = [
+        ":counters",
+        ":frames",
+        ":link",
+        "//net:seal",
+        "//net:udp_socket",
+    ],
+)
+
+lrd_library(
+    name = "frames",
+    deps = ["//net:bytes"],
+)
+
+lrd_library(
+    name = "link",
+    deps = [":frames"],
+)
+
+lrd_library(
+    name = "liveness",
+    deps = [
+        ":frames",
+        "//net:time",
+    ],
+)
+
+lrd_library(
+    name = "receive_stream",
+    deps = [
+        ":frames",
+        "//net:byte_queue",
+        "//net:time",
+    ],
+)
+
+lrd_library(
+    name = "send_stream",
+    deps = [
+        ":frames",
+        "//net:byte_queue",
+        "//net:time",
+    ],
+)
+
+lrd_test(
+    name = "transport_test",
+    deps = [
+        ":transport",
+        "//net:crypto",
+    ],
+)

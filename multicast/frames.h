@@ -1,0 +1,100 @@
+// What a sealed datagram holds: exactly one frame. docs/wire-format.md gives the layouts.
+
+#ifndef LRD_MULTICAST_FRAMES_H_
+#define LRD_MULTICAST_FRAMES_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "net/bytes.h"
+
+namespace lrd::multicast {
+
+// Issued by the registry from 1 up, and never reused within a federation.
+using MemberId = uint32_t;
+
+// Each member sends one stream on each channel. Everyone receives channel 0.
+using Channel = uint8_t;
+inline constexpr Channel kCommonChannel = 0;
+inline constexpr int kMaxChannels = 16;
+
+// Stream positions count bytes from the start of the stream. A range excludes its end.
+struct Range {
+  uint64_t begin = 0;
+  uint64_t end = 0;
+
+  friend bool operator==(const Range&, const Range&) = default;
+};
+
+// Stream bytes, on their way to all receivers.
+struct DataFrame {
+  static constexpr size_t kHeaderSize = 18;
+  Channel channel = 0;
+  uint64_t position = 0;
+  uint64_t stable = 0;  // Every receiver holds the stream up to here.
+  std::string_view bytes;
+};
+
+// Stream bytes that one receiver asked for. The sender need not be the stream's origin.
+struct RepairFrame {
+  static constexpr size_t kHeaderSize = 22;
+  Channel channel = 0;
+  MemberId origin = 0;
+  uint64_t position = 0;
+  int64_t echo = 0;  // The stamp of the request.
+  std::string_view bytes;
+};
+
+// Tells a new receiver where its share of the stream starts.
+struct OpenFrame {
+  Channel channel = 0;
+  uint64_t start = 0;
+};
+
+// Says how far the stream has been sent, and asks for an acknowledgement.
+struct ProbeFrame {
+  Channel channel = 0;
+  uint64_t sent = 0;
+  uint64_t stable = 0;
+};
+
+// A cumulative acknowledgement, with credit and a request for repairs.
+struct AckFrame {
+  static constexpr size_t kMaxRanges = 24;
+  Channel channel = 0;
+  MemberId origin = 0;
+  uint64_t held = 0;
+  uint64_t limit = 0;       // The sender may send up to here.
+  uint8_t stall_depth = 0;  // See Transport::set_stall_depth().
+  int64_t stamp = 0;
+  std::vector<Range> missing;
+};
+
+// Proof of life, with the newest stamp heard from each peer.
+struct AliveFrame {
+  static constexpr size_t kMaxEchoes = 36;
+  struct Echo {
+    MemberId member = 0;
+    int64_t stamp = 0;
+  };
+  int64_t stamp = 0;
+  std::vector<Echo> echoes;
+};
+
+using Frame = std::variant<DataFrame, RepairFrame, OpenFrame, ProbeFrame, AckFrame, AliveFrame>;
+
+// Any frame but those with stream bytes fits a datagram of this size, the least that IPv4 carries.
+inline constexpr size_t kMinDatagramSize = 548;
+
+void WriteFrame(const Frame& frame, net::ByteWriter& out);
+
+// Empty if `bytes` are not one valid frame. The result points into them.
+std::optional<Frame> ParseFrame(std::string_view bytes);
+
+}  // namespace lrd::multicast
+
+#endif  // LRD_MULTICAST_FRAMES_H_

@@ -1,0 +1,80 @@
+#include "multicast/liveness.h"
+
+#include <algorithm>
+
+namespace lrd::multicast {
+
+Liveness::Liveness(MemberId self, Duration timeout, Instant joined, Instant now)
+    : self_(self),
+      timeout_(timeout),
+      registry_heard_us_(joined),
+      lease_end_(joined + LeaseFor(timeout)),
+      awake_since_(now),
+      next_time_(now) {}
+
+Liveness::Peer* Liveness::Add(MemberId id, Instant now) {
+  Peer* peer = &(peers_[id] = {.heard = now});
+  Renew();
+  return peer;
+}
+
+void Liveness::Remove(MemberId id) {
+  peers_.erase(id);
+  Renew();
+}
+
+void Liveness::SetJudge(MemberId id, bool judge) {
+  const auto peer = peers_.find(id);
+  if (peer != peers_.end() && std::exchange(peer->second.judge, judge) != judge) Renew();
+}
+
+void Liveness::OnAlive(Peer& peer, const AliveFrame& frame) {
+  peer.stamp = std::max(peer.stamp, frame.stamp);
+  for (const AliveFrame::Echo& echo : frame.echoes) {
+    if (echo.member != self_) continue;
+    peer.heard_us = std::max(peer.heard_us, Instant(Duration(echo.stamp)));
+    Renew();
+  }
+}
+
+void Liveness::OnRegistryRenewal(Instant asked) {
+  registry_heard_us_ = std::max(registry_heard_us_, asked);
+  Renew();
+}
+
+void Liveness::Renew() {
+  Instant all_heard_us = kNever;
+  for (const auto& [id, peer] : peers_) {
+    if (peer.judge) all_heard_us = std::min(all_heard_us, peer.heard_us);
+  }
+  lease_end_ = After(std::max(registry_heard_us_, all_heard_us), LeaseFor(timeout_));
+}
+
+std::vector<AliveFrame> Liveness::OnTime(Instant now) {
+  if (WasAsleep(now)) awake_since_ = now;
+  next_time_ = now + timeout_ / 12;
+  std::vector<AliveFrame> frames;
+  for (const auto& [id, peer] : peers_) {
+    if (frames.empty() || frames.back().echoes.size() == AliveFrame::kMaxEchoes) {
+      frames.push_back({.stamp = now.time_since_epoch().count()});
+    }
+    frames.back().echoes.push_back({id, peer.stamp});
+  }
+  return frames;
+}
+
+bool Liveness::IsCutOff(Instant now) const {
+  return !WasAsleep(now) && now > After(lease_end_, timeout_ / 2) && now > awake_since_ + timeout_;
+}
+
+std::vector<Liveness::Silence> Liveness::Silent(Instant now) const {
+  std::vector<Silence> silent;
+  if (WasAsleep(now)) return silent;
+  for (const auto& [id, peer] : peers_) {
+    const Duration length = now - std::max(peer.heard, awake_since_);
+    if (length >= timeout_ / 2) silent.push_back({id, length});
+  }
+  return silent;
+}
+
+}  // namespace lrd::multicast

@@ -1,0 +1,71 @@
+#ifndef LRD_MULTICAST_LIVENESS_H_
+#define LRD_MULTICAST_LIVENESS_H_
+
+#include <map>
+#include <vector>
+
+#include "multicast/frames.h"
+#include "net/time.h"
+
+namespace lrd::multicast {
+
+// Tracks which peers are silent, and this member's lease: the time for which it is sure that it
+// has not been evicted.
+//
+// The registry evicts a member only when some peer has not heard it for a whole timeout, and the
+// registry's own renewals have run out. So either can renew the lease: the registry, or all of the
+// peers, by echoing this member's stamps. A renewal counts from when this member sent its side.
+class Liveness {
+ public:
+  struct Peer {
+    Instant heard;      // When we last had any datagram from it.
+    Instant heard_us;   // When we sent the newest stamp that it has echoed.
+    int64_t stamp = 0;  // Its newest stamp.
+    bool judge = true;  // Whether its word could get us evicted.
+  };
+  struct Silence {
+    MemberId member;
+    Duration length;
+  };
+
+  static Duration LeaseFor(Duration timeout) { return timeout * 3 / 4; }
+
+  // `joined` is when the registry was asked to let this member in.
+  Liveness(MemberId self, Duration timeout, Instant joined, Instant now);
+
+  // The result stays valid until Remove().
+  Peer* Add(MemberId id, Instant now);
+  void Remove(MemberId id);
+  void SetJudge(MemberId id, bool judge);
+
+  void OnAlive(Peer& peer, const AliveFrame& frame);
+  void OnRegistryRenewal(Instant asked);
+
+  // The frames to send to all peers when next_time() has come.
+  std::vector<AliveFrame> OnTime(Instant now);
+  Instant next_time() const { return next_time_; }
+
+  bool HasLease(Instant now) const { return now < lease_end_; }
+  // Whether the lease has been out for so long that the others must have gone on without us.
+  bool IsCutOff(Instant now) const;
+
+  // The peers not heard for at least half the timeout.
+  std::vector<Silence> Silent(Instant now) const;
+
+ private:
+  void Renew();
+  // Whether this process was itself stopped, and so cannot judge what it has not heard.
+  bool WasAsleep(Instant now) const { return now > next_time_ + timeout_ / 4; }
+
+  MemberId self_;
+  Duration timeout_;
+  Instant registry_heard_us_;
+  Instant lease_end_;
+  Instant awake_since_;
+  Instant next_time_;
+  std::map<MemberId, Peer> peers_;
+};
+
+}  // namespace lrd::multicast
+
+#endif  // LRD_MULTICAST_LIVENESS_H_

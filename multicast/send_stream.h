@@ -1,0 +1,97 @@
+#ifndef LRD_MULTICAST_SEND_STREAM_H_
+#define LRD_MULTICAST_SEND_STREAM_H_
+
+#include <chrono>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "multicast/frames.h"
+#include "net/byte_queue.h"
+#include "net/time.h"
+
+namespace lrd::multicast {
+
+// The sending end of one stream: keeps its bytes until every receiver holds them, follows the
+// slowest receiver's credit, and says when a silent tail should be probed.
+//
+// Observers are served, but never waited for. One that falls too far behind lapses: it is moved to
+// the head of the stream, and misses what lay between.
+class SendStream {
+ public:
+  struct Receiver {
+    MemberId id = 0;
+    bool observer = false;
+    bool opened = false;  // It has acknowledged its start.
+    bool lapsed = false;  // An observer that has missed bytes, and has not been heard since.
+    uint8_t stall_depth = 0;
+    uint64_t start = 0;
+    uint64_t held = 0;
+    uint64_t limit = 0;
+  };
+
+  // How far an observer may lag.
+  static constexpr uint64_t kObserverBacklog = 16 << 20;
+
+  // Bytes are written by appending to this queue, and by nothing else.
+  net::ByteQueue& buffer() { return buffer_; }
+
+  // The new receiver gets what is written from now on. Returns false if it is one already.
+  bool AddReceiver(MemberId id, bool observer, Instant now);
+  void RemoveReceiver(MemberId id);
+  const std::vector<Receiver>& receivers() const { return receivers_; }
+
+  // Returns true if this is the first word from an observer that had lapsed.
+  bool OnAck(MemberId from, const AckFrame& ack, Instant now);
+
+  // The unsent bytes that credit allows. They begin at sent().
+  std::string_view Sendable() const;
+  void OnSent(size_t size, Instant now);
+
+  // The part of `range` that has been sent and is still kept. Moves range.begin to its start.
+  std::string_view Kept(Range& range) const;
+
+  // Whether `receiver` should be told its start now. Not before all others hold everything up to
+  // it: then any survivor of this sender's crash can be brought level from any other.
+  bool ShouldOpen(const Receiver& receiver) const {
+    return !receiver.opened && (receiver.observer || stable_ >= receiver.start);
+  }
+
+  // Asks for acknowledgements without the usual wait.
+  void ProbeSoon(Instant now);
+
+  enum class Probe { kNone, kRepeatTail, kAskForAcks };
+  // What to send when probe_time() has come.
+  Probe OnProbeTime(Instant now);
+  Instant probe_time() const { return probe_time_; }
+
+  uint64_t head() const { return base_ + buffer_.size(); }
+  uint64_t sent() const { return sent_; }
+  uint64_t stable() const { return stable_; }
+  // Where the most recent burst began.
+  uint64_t tail() const { return tail_; }
+
+ private:
+  // Recomputes the stable position and the limit, and frees what nobody needs.
+  void Settle();
+  Duration TailTimeout() const;
+
+  net::ByteQueue buffer_;  // From base_ to the head.
+  uint64_t base_ = 0;
+  uint64_t stable_ = 0;
+  uint64_t tail_ = 0;
+  uint64_t sent_ = 0;
+  uint64_t limit_ = UINT64_MAX;
+  std::vector<Receiver> receivers_;
+  bool has_observers_ = false;
+
+  Instant last_send_;
+  Duration usual_gap_ =
+      std::chrono::microseconds(300);  // A running median of the time between sends.
+  Instant probe_time_ = kNever;
+  int probes_ = 0;  // Since the last send.
+};
+
+}  // namespace lrd::multicast
+
+#endif  // LRD_MULTICAST_SEND_STREAM_H_

@@ -1,0 +1,213 @@
+// One member's reliable, ordered byte streams to and from all of its peers.
+//
+// The transport does no I/O and reads no clock. Its owner passes in datagrams and the time, calls
+// Flush() after each batch of events, and again no later than next_time():
+//
+//   transport.Writer(channel).Append(bytes);
+//   transport.OnDatagram(datagram, now);  // May call Reader::OnBytes().
+//   transport.Flush(now);                 // Calls the Link.
+//
+// A stream is only bytes, so small messages share datagrams and large ones span many.
+
+#ifndef LRD_MULTICAST_TRANSPORT_H_
+#define LRD_MULTICAST_TRANSPORT_H_
+
+#include <array>
+#include <chrono>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/types/span.h"
+#include "multicast/counters.h"
+#include "multicast/frame_sender.h"
+#include "multicast/frames.h"
+#include "multicast/link.h"
+#include "multicast/liveness.h"
+#include "multicast/receive_stream.h"
+#include "multicast/send_stream.h"
+#include "net/seal.h"
+#include "net/time.h"
+
+namespace lrd::multicast {
+
+class Transport {
+ public:
+  // Receives the streams. It may write, and add or remove receivers, but not peers.
+  class Reader {
+   public:
+    virtual ~Reader() = default;
+
+    // Offers a stream's unread bytes, and returns how many were used. The rest are offered again
+    // when more arrive on this channel; on the common channel, when more arrive on any.
+    virtual size_t OnBytes(MemberId sender, Channel channel, std::string_view bytes) = 0;
+
+    // This member is an observer that lagged, and the stream has skipped ahead.
+    virtual void OnSkipped(MemberId sender, Channel channel) = 0;
+
+    // An observer that missed part of our stream is listening again.
+    virtual void OnObserverBack(MemberId observer, Channel channel) = 0;
+  };
+
+  struct Options {
+    MemberId self = 0;
+    std::string key;  // This member's sending key.
+    size_t socket_buffer_size = 0;
+    // Multicast even to a single receiver, for whom unicast is otherwise cheaper.
+    bool always_multicast = false;
+    Duration silence_timeout{};
+    Instant joined;  // When the registry was asked to let this member in.
+  };
+
+  struct PeerOptions {
+    std::string key;  // The peer's sending key.
+    size_t datagram_size = 0;
+    bool multicast = false;  // Whether it hears our multicast.
+    bool observer = false;
+  };
+
+  Transport(const Options& options, Link* link, Reader* reader, Instant now);
+
+  // ---- Peers.
+
+  // The peer becomes a receiver of the common channel.
+  void AddPeer(MemberId id, const PeerOptions& options, Instant now);
+  void RemovePeer(MemberId id);
+
+  // The peer gets what is written to `channel` from now on. Returns false if it did already.
+  bool AddReceiver(Channel channel, MemberId id, Instant now);
+  // Sends no more to the peer on any channel, and stops waiting for its acknowledgements.
+  void StopSendingTo(MemberId id);
+
+  // ---- Sending.
+
+  // Append to this queue to write to the channel.
+  net::ByteQueue& Writer(Channel channel) { return Outgoing(channel).stream.buffer(); }
+  // The position after the last byte written.
+  uint64_t Head(Channel channel) const { return outgoing_[channel].stream.head(); }
+  // One more than the highest channel written to.
+  int channel_count() const { return channel_count_; }
+
+  // Whether enough has been written to fill a train, so that it is time to Flush().
+  bool HasFullTrain(Channel channel) const {
+    const SendStream& stream = outgoing_[channel].stream;
+    return stream.head() - stream.sent() >= sender_.train_payload();
+  }
+  // Whether so much is waiting for credit that the writer should wait too.
+  bool IsBacklogged() const;
+  // The receivers whose credit is used up.
+  std::vector<SendStream::Receiver> Blockers() const;
+  // The receivers that have not acknowledged all that was written.
+  std::vector<SendStream::Receiver> Unacknowledged() const;
+  // Asks for acknowledgements without the usual wait.
+  void RequestAcks(Instant now);
+
+  // ---- Receiving.
+
+  // Takes one datagram from the network, and overwrites it.
+  void OnDatagram(absl::Span<char> datagram, Instant now);
+
+  // The position up to which the Reader has used a peer's stream.
+  uint64_t ReadPosition(MemberId id, Channel channel) const;
+  // Offers the peer's unread bytes again.
+  void Reoffer(MemberId id);
+
+  // A throttled peer gets no more credit. What it has already may still arrive.
+  void SetThrottled(MemberId id, bool throttled);
+  // A number that acknowledgements carry to our senders: how long a chain of blocked members this
+  // one is waiting behind. It grows without end in a cycle, which is how a cycle is found.
+  void set_stall_depth(uint8_t depth) { stall_depth_ = depth; }
+
+  // ---- A lost peer's last bytes.
+
+  // Takes nothing more from the peer, and drops what lies beyond a gap. Returns how much of each
+  // stream is held. They are served to other survivors until RemovePeer().
+  std::map<Channel, uint64_t> Freeze(MemberId id);
+  // Gets a frozen stream, up to `end`, from another survivor. Returns true once it is all held, or
+  // if this member never received that stream.
+  bool Fetch(MemberId id, Channel channel, uint64_t end, MemberId holder);
+
+  // ---- Driving.
+
+  // Sends what credit allows, the acknowledgements that are owed, and whatever timers call for.
+  void Flush(Instant now);
+  Instant next_time() const { return next_time_; }
+
+  Liveness& liveness() { return liveness_; }
+  const Liveness& liveness() const { return liveness_; }
+  const Counters& counters() const { return counters_; }
+
+ private:
+  struct Incoming {
+    explicit Incoming(uint64_t start) : stream(start) {}
+    ReceiveStream stream;
+    MemberId holder = 0;  // Whom to ask for repairs: the origin, unless it is lost.
+    uint64_t acknowledged = 0;
+    bool ack_owed = false;
+  };
+  struct Peer {
+    Peer(MemberId peer_id, const PeerOptions& peer_options)
+        : id(peer_id), options(peer_options), opener(options.key) {}
+    MemberId id;
+    PeerOptions options;
+    net::Opener opener;
+    Liveness::Peer* life = nullptr;  // Null once frozen.
+    bool heard = false;
+    bool throttled = false;
+    Duration round_trip = std::chrono::microseconds(100);
+    std::array<std::unique_ptr<Incoming>, kMaxChannels> incoming;
+  };
+  struct OutgoingStream {
+    SendStream stream;
+    Audience audience;
+    bool audience_stale = true;
+  };
+
+  OutgoingStream& Outgoing(Channel channel) {
+    if (channel >= channel_count_) channel_count_ = channel + 1;
+    return outgoing_[channel];
+  }
+  Peer* Find(MemberId id) const;
+  Audience AudienceOf(Channel channel, const std::vector<MemberId>& members) const;
+  void OnPeersChanged();
+
+  void OnFrame(Peer& peer, const DataFrame& frame, Instant now);
+  void OnFrame(Peer& peer, const RepairFrame& frame, Instant now);
+  void OnFrame(Peer& peer, const OpenFrame& frame, Instant now);
+  void OnFrame(Peer& peer, const ProbeFrame& frame, Instant now);
+  void OnFrame(Peer& peer, const AckFrame& frame, Instant now);
+  void OnFrame(Peer& peer, const AliveFrame& frame, Instant now);
+  void OnArrival(Peer& peer, Channel channel);
+  void Offer(Peer& peer, Channel channel);
+  void OweAck(Peer& peer, Channel channel);
+
+  void Transmit(Channel channel, Instant now);
+  void SendProbe(Channel channel, Instant now);
+  void SendAcks(Instant now);
+  void FindDueGaps(Instant now);
+  void SendAlive(Instant now);
+
+  Options options_;
+  Link* link_;
+  Reader* reader_;
+  Counters counters_;
+  FrameSender sender_;
+  Liveness liveness_;
+  absl::flat_hash_map<MemberId, std::unique_ptr<Peer>> peers_;
+  std::vector<MemberId> peer_ids_;  // In order, so that a seeded run repeats.
+  std::array<OutgoingStream, kMaxChannels> outgoing_;
+  int channel_count_ = 1;
+  uint64_t window_ = 0;  // The credit given to each stream.
+  uint8_t stall_depth_ = 0;
+  std::vector<std::pair<MemberId, Channel>> acks_owed_;
+  Instant gap_time_ = kNever;
+  Instant next_time_;
+};
+
+}  // namespace lrd::multicast
+
+#endif  // LRD_MULTICAST_TRANSPORT_H_

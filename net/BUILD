@@ -1,0 +1,114 @@
+load("//tools:rules.bzl", "lrd_library", "lrd_test")
+
+package(default_visibility = ["//tools:above_net"])
+
+lrd_library(
+    name = "address",
+    deps = [
+        ":descriptor",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "byte_queue",
+)
+
+lrd_library(
+    name = "bytes",
+)
+
+lrd_library(
+    name = "credential",
+    deps = [
+        ":descriptor",
+        ":files",
+        ":status",
+        "@env//:absl",
+        "@env//:crypto",
+    ],
+)
+
+lrd_library(
+    name = "crypto",
+    deps = [
+        ":bytes",
+        "@env//:absl",
+        "@env//:crypto",
+    ],
+)
+
+lrd_library(
+    name = "descriptor",
+)
+
+lrd_library(
+    name = "files",
+    deps = [
+        ":descriptor",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "seal",
+    deps = [
+        ":bytes",
+        ":crypto",
+        "@env//:absl",
+        "@env//:crypto",
+    ],
+)
+
+lrd_library(
+    name = "status",
+    deps = ["@env//:absl"],
+)
+
+lrd_library(
+    name = "time",
+)
+
+lrd_library(
+    name = "udp_socket",
+    deps = [
+        ":address",
+        ":descriptor",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "waker",
+    deps = [
+        ":descriptor",
+        ":time",
+        "@env//:absl",
+    ],
+)
+
+lrd_test(
+    name = "byte_queue_test",
+    deps = [":byte_queue"],
+)
+
+lrd_test(
+    name = "credential_test",
+    deps = [":credential"],
+)
+
+lrd_test(
+    name = "seal_test",
+    deps = [
+        ":crypto",
+        ":seal",
+    ],
+)
+
+lrd_test(
+    name = "udp_socket_test",
+    deps = [
+        ":udp_socket",
+        ":waker",
+    ],
+)

@@ -1,0 +1,185 @@
+#include "net/udp_socket.h"
+
+#include <netinet/udp.h>
+#include <poll.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+#include "absl/strings/str_cat.h"
+
+namespace lrd::net {
+namespace {
+
+// The kernel lowers this to net.core.rmem_max and wmem_max.
+constexpr int kWantedBufferSize = 4 << 20;
+
+template <typename T>
+bool SetOption(int fd, int level, int name, const T& value) {
+  return setsockopt(fd, level, name, &value, sizeof value) == 0;
+}
+
+// The size of each datagram in a train that GRO merged, or `size` if it is one datagram.
+size_t DatagramSize(msghdr& message, size_t size) {
+  for (cmsghdr* c = CMSG_FIRSTHDR(&message); c != nullptr; c = CMSG_NXTHDR(&message, c)) {
+    if (c->cmsg_level != SOL_UDP || c->cmsg_type != UDP_GRO) continue;
+    int datagram_size = 0;
+    std::memcpy(&datagram_size, CMSG_DATA(c), sizeof datagram_size);
+    if (datagram_size > 0) return datagram_size;
+  }
+  return size;
+}
+
+}  // namespace
+
+struct UdpSocket::Batch {
+  static constexpr int kLength = 16;
+  static constexpr size_t kControlSize = 64;
+
+  Batch() {
+    for (int i = 0; i < kLength; ++i) {
+      vectors[i] = {buffers[i], sizeof buffers[i]};
+      messages[i].msg_hdr = {.msg_iov = &vectors[i],
+                             .msg_iovlen = 1,
+                             .msg_control = controls[i],
+                             .msg_controllen = kControlSize};
+    }
+  }
+
+  mmsghdr messages[kLength];
+  iovec vectors[kLength];
+  alignas(cmsghdr) char controls[kLength][kControlSize];
+  // The odd size keeps the buffers' first lines from competing for one cache set.
+  char buffers[kLength][65536 + 320];
+};
+
+sockaddr_in ToSockaddr(const Address& address) {
+  return {.sin_family = AF_INET, .sin_port = htons(address.port), .sin_addr = {htonl(address.ip)}};
+}
+
+UdpSocket::UdpSocket(Descriptor socket, const Address& address, uint32_t interface_ip)
+    : socket_(std::move(socket)), address_(address), interface_ip_(interface_ip) {
+  int size = 0;
+  socklen_t length = sizeof size;
+  getsockopt(fd(), SOL_SOCKET, SO_RCVBUF, &size, &length);
+  receive_buffer_size_ = size;
+}
+
+UdpSocket::UdpSocket(UdpSocket&&) noexcept = default;
+UdpSocket::~UdpSocket() = default;
+
+absl::StatusOr<UdpSocket> UdpSocket::Open(const Interface& interface, uint16_t port) {
+  return Bind(interface, {interface.ip, port}, /*shared=*/false);
+}
+
+absl::StatusOr<UdpSocket> UdpSocket::OpenForGroups(const Interface& interface, uint16_t port) {
+  return Bind(interface, {INADDR_ANY, port}, /*shared=*/true);
+}
+
+absl::StatusOr<UdpSocket> UdpSocket::Bind(const Interface& interface, const Address& at,
+                                          bool shared) {
+  const auto failure = [&](std::string_view action) {
+    return absl::ErrnoToStatus(errno, absl::StrCat("cannot ", action, " for UDP at ", at.ToString(),
+                                                   " on interface ", interface.name));
+  };
+  Descriptor socket(::socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+  if (!socket.valid()) return failure("open a socket (see `ulimit -n`)");
+  const int fd = socket.get();
+
+  // These three only add speed.
+  SetOption(fd, SOL_SOCKET, SO_RCVBUF, kWantedBufferSize);
+  SetOption(fd, SOL_SOCKET, SO_SNDBUF, kWantedBufferSize);
+  SetOption(fd, SOL_UDP, UDP_GRO, 1);
+
+  if (!SetOption(fd, IPPROTO_IP, IP_MULTICAST_IF, in_addr{htonl(interface.ip)}) ||
+      !SetOption(fd, IPPROTO_IP, IP_MULTICAST_TTL, interface.IsLoopback() ? 0 : 1) ||
+      !SetOption(fd, IPPROTO_IP, IP_MULTICAST_ALL, 0)) {
+    return failure("set the multicast options");
+  }
+  if (shared) {
+    // Hearing several groups takes the wildcard address, so the device must keep others out.
+    const std::string device = interface.name.substr(0, interface.name.find(':'));
+    if (!SetOption(fd, SOL_SOCKET, SO_REUSEADDR, 1) ||
+        setsockopt(fd, SOL_SOCKET, SO_BINDTODEVICE, device.data(), device.size()) != 0) {
+      return failure("tie the socket to its device (needs Linux 5.7)");
+    }
+  }
+  sockaddr_in address = ToSockaddr(at);
+  socklen_t length = sizeof address;
+  auto* generic = reinterpret_cast<sockaddr*>(&address);
+  if (bind(fd, generic, length) != 0 || getsockname(fd, generic, &length) != 0) {
+    return failure("take the port");
+  }
+  return UdpSocket(std::move(socket), {at.ip, ntohs(address.sin_port)}, interface.ip);
+}
+
+absl::Status UdpSocket::JoinGroup(uint32_t group_ip) {
+  const ip_mreq request{{htonl(group_ip)}, {htonl(interface_ip_)}};
+  if (SetOption(fd(), IPPROTO_IP, IP_ADD_MEMBERSHIP, request) || errno == EADDRINUSE) {
+    return absl::OkStatus();
+  }
+  return absl::ErrnoToStatus(errno, absl::StrCat("cannot join multicast group ",
+                                                 Address{group_ip, address_.port}.ToString(),
+                                                 " (`--transport unicast` needs none)"));
+}
+
+void UdpSocket::SetMulticastLoop(bool enabled) {
+  SetOption(fd(), IPPROTO_IP, IP_MULTICAST_LOOP, enabled ? 1 : 0);
+}
+
+int UdpSocket::Send(const Address& to, std::string_view train, size_t datagram_size) {
+  sockaddr_in address = ToSockaddr(to);
+  if (train.size() > datagram_size && segmentation_works_) {
+    iovec vector{const_cast<char*>(train.data()), train.size()};
+    alignas(cmsghdr) char control[CMSG_SPACE(sizeof(uint16_t))] = {};
+    const msghdr message{&address, sizeof address, &vector, 1, control, sizeof control};
+    cmsghdr* option = CMSG_FIRSTHDR(&message);
+    option->cmsg_len = CMSG_LEN(sizeof(uint16_t));
+    option->cmsg_level = SOL_UDP;
+    option->cmsg_type = UDP_SEGMENT;
+    const auto segment = static_cast<uint16_t>(datagram_size);
+    std::memcpy(CMSG_DATA(option), &segment, sizeof segment);
+    if (sendmsg(fd(), &message, 0) >= 0) return 0;
+    // These two say that the device cannot segment.
+    if (errno != EIO && errno != EINVAL) return errno;
+    segmentation_works_ = false;
+  }
+  for (size_t at = 0; at < train.size(); at += datagram_size) {
+    if (sendto(fd(), train.data() + at, std::min(datagram_size, train.size() - at), 0,
+               reinterpret_cast<sockaddr*>(&address), sizeof address) < 0) {
+      return errno;
+    }
+  }
+  return 0;
+}
+
+bool UdpSocket::Receive(absl::FunctionRef<void(absl::Span<char>)> handle) {
+  if (batch_ == nullptr) batch_ = std::make_unique<Batch>();
+  const int count = recvmmsg(fd(), batch_->messages, Batch::kLength, 0, nullptr);
+  for (int i = 0; i < count; ++i) {
+    mmsghdr& message = batch_->messages[i];
+    const absl::Span<char> train(batch_->buffers[i], message.msg_len);
+    const size_t size = DatagramSize(message.msg_hdr, train.size());
+    message.msg_hdr.msg_controllen = Batch::kControlSize;
+    for (size_t at = 0; at < train.size(); at += size) handle(train.subspan(at, size));
+  }
+  return count > 0;
+}
+
+bool IsPortClosed(const Address& address, int timeout_ms) {
+  const Descriptor probe(socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+  const sockaddr_in to = ToSockaddr(address);
+  // A live member skips an empty datagram without counting it.
+  if (connect(probe.get(), reinterpret_cast<const sockaddr*>(&to), sizeof to) != 0 ||
+      send(probe.get(), "", 0, 0) != 0) {
+    return false;
+  }
+  pollfd answer{probe.get(), POLLIN};
+  char byte = 0;
+  return poll(&answer, 1, timeout_ms) > 0 && recv(probe.get(), &byte, 1, 0) < 0 &&
+         errno == ECONNREFUSED;
+}
+
+}  // namespace lrd::net

@@ -1,0 +1,77 @@
+#ifndef LRD_NET_UDP_SOCKET_H_
+#define LRD_NET_UDP_SOCKET_H_
+
+#include <netinet/in.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "net/address.h"
+#include "net/descriptor.h"
+
+namespace lrd::net {
+
+// The most bytes and datagrams that one Send() takes.
+inline constexpr size_t kMaxTrainBytes = 65000;
+inline constexpr size_t kMaxTrainLength = 64;
+
+sockaddr_in ToSockaddr(const Address& address);
+
+// A non-blocking UDP socket on one interface, which sends and receives trains of datagrams with
+// one system call (GSO and GRO).
+class UdpSocket {
+ public:
+  // A socket with an address of its own. Port 0 takes any free one. Its multicast leaves by
+  // `interface` and crosses no router; on loopback it stays in the host.
+  static absl::StatusOr<UdpSocket> Open(const Interface& interface, uint16_t port = 0);
+
+  // A socket that hears the groups it joins, on a port that the host's other members share.
+  static absl::StatusOr<UdpSocket> OpenForGroups(const Interface& interface, uint16_t port);
+
+  UdpSocket(UdpSocket&&) noexcept;
+  ~UdpSocket();
+
+  absl::Status JoinGroup(uint32_t group_ip);
+
+  // Whether this host's own sockets hear what this one multicasts.
+  void SetMulticastLoop(bool enabled);
+
+  // Sends `train` as datagrams of `datagram_size` bytes; the last may be shorter. Returns 0 or the
+  // errno of the failure.
+  int Send(const Address& to, std::string_view train, size_t datagram_size);
+
+  // Passes a batch of waiting datagrams to `handle`, which may overwrite them. Returns false if
+  // there were none.
+  bool Receive(absl::FunctionRef<void(absl::Span<char>)> handle);
+
+  int fd() const { return socket_.get(); }
+  const Address& address() const { return address_; }
+  // What the kernel granted, including its own overhead.
+  size_t receive_buffer_size() const { return receive_buffer_size_; }
+
+ private:
+  struct Batch;
+
+  UdpSocket(Descriptor socket, const Address& address, uint32_t interface_ip);
+  static absl::StatusOr<UdpSocket> Bind(const Interface& interface, const Address& at, bool shared);
+
+  Descriptor socket_;
+  Address address_;
+  uint32_t interface_ip_;
+  size_t receive_buffer_size_ = 0;
+  bool segmentation_works_ = true;
+  std::unique_ptr<Batch> batch_;  // Made by the first Receive().
+};
+
+// Whether the host at `address` answers that nothing listens on that UDP port, which proves that
+// the process that held it has ended. Waits up to `timeout_ms` for the answer.
+bool IsPortClosed(const Address& address, int timeout_ms);
+
+}  // namespace lrd::net
+
+#endif  // LRD_NET_UDP_SOCKET_H_

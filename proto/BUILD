@@ -1,0 +1,43 @@
+load("//tools:rules.bzl", "lrd_proto")
+
+package(default_visibility = ["//tools:above_protocols"])
+
+lrd_proto(
+    name = "common",
+    service = False,
+)
+
+lrd_proto(
+    name = "peer",
+    service = False,
+    deps = [":common_proto"],
+)
+
+lrd_proto(
+    name = "directory",
+    deps = [":common_proto"],
+)
+
+lrd_proto(
+    name = "registry",
+    deps = [":common_proto"],
+)
+
+lrd_proto(
+    name = "time",
+    deps = [":common_proto"],
+)
+
+lrd_proto(
+    name = "data",
+    deps = [":common_proto"],
+)
+
+lrd_proto(
+    name = "task_group",
+    deps = [
+        ":common_proto",
+        ":registry_proto",
+        ":time_proto",
+    ],
+)

@@ -1,0 +1,58 @@
+"""C++ and protobuf rules with LRD's warnings and conventions."""
+
+_WARNINGS = ["-Wall", "-Wextra", "-Werror", "-Wno-missing-field-initializers"]
+
+def _default_files(name, kwargs):
+    if "srcs" not in kwargs:
+        kwargs["srcs"] = native.glob([name + ".cc"], allow_empty = True)
+
+def lrd_library(name, **kwargs):
+    """A library; its files default to NAME.h and NAME.cc."""
+    _default_files(name, kwargs)
+    kwargs.setdefault("hdrs", [name + ".h"])
+    native.cc_library(name = name, copts = _WARNINGS, **kwargs)
+
+def lrd_binary(name, **kwargs):
+    """A program; its source defaults to NAME.cc."""
+    _default_files(name, kwargs)
+    native.cc_binary(name = name, copts = _WARNINGS, **kwargs)
+
+def lrd_test(name, deps, size = "small", **kwargs):
+    """A GoogleTest program; its source defaults to NAME.cc."""
+    _default_files(name, kwargs)
+
+    # Optimizing test bodies takes longer than running them.
+    copts = _WARNINGS + ["-O1"]
+    native.cc_test(name = name, copts = copts, deps = deps + ["@env//:gtest"], size = size, **kwargs)
+
+def _generate(name, proto, suffix, flags, deps):
+    stem = proto.removesuffix(".proto") + suffix
+    native.genrule(
+        name = name + "_sources",
+        srcs = native.glob(["*.proto"]),
+        outs = [stem + ".h", stem + ".cc"],
+        cmd = "$(location @env//:protoc) -I. %s $(location %s)" % (flags, proto),
+        tools = ["@env//:grpc_cpp_plugin", "@env//:protoc"],
+    )
+    native.cc_library(
+        name = name,
+        srcs = [stem + ".cc"],
+        hdrs = [stem + ".h"],
+        # These run a few times a second at most, and compile much faster so.
+        copts = ["-O1", "-w"],
+        deps = deps,
+    )
+
+def lrd_proto(name, deps = [], service = True):
+    """Compiles NAME.proto into NAME_proto (messages) and NAME_grpc (stubs).
+
+    Args:
+      name: The file, without its ending.
+      deps: The NAME_proto targets of the files that it imports.
+      service: Whether the file defines a service.
+    """
+    proto = name + ".proto"
+    _generate(name + "_proto", proto, ".pb", "--cpp_out=$(GENDIR)", deps + ["@env//:protobuf"])
+    if service:
+        plugin = "--plugin=protoc-gen-grpc=$(location @env//:grpc_cpp_plugin) --grpc_out=$(GENDIR)"
+        _generate(name + "_grpc", proto, ".grpc.pb", plugin, [name + "_proto", "@env//:grpc"])
