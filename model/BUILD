@@ -28,3 +28,15 @@ lrd_test(
     name = "text_test",
     deps = [":text"],
 )
+
+lrd_library(
+    name = "yaml",
+    deps = [
+        ":text",
+        "//net:files",
+        "//net:status",
+        "//net:time",
+        "@env//:absl",
+        "@env//:yaml",
+    ],
+)

@@ -1,6 +1,7 @@
 #include "multicast/liveness.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace lrd::multicast {
 

@@ -59,7 +59,7 @@ void SendStream::OnSent(size_t size, Instant now) {
   last_send_ = now;
   probes_ = 0;
   probe_time_ = now + TailTimeout();
-  if (has_observers_ || receivers_.empty()) Settle();
+  if (has_observers_ || stable_ == tail_) Settle();
 }
 
 std::string_view SendStream::Kept(Range& range) const {

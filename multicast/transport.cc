@@ -9,7 +9,6 @@ namespace {
 
 constexpr uint64_t kMinWindow = 32 << 10;
 constexpr uint64_t kMaxWindow = 1 << 20;
-constexpr uint64_t kMaxBacklog = 256 << 10;
 
 }  // namespace
 
@@ -78,14 +77,6 @@ Audience Transport::AudienceOf(Channel channel, const std::vector<MemberId>& mem
     if (!audience.group || !hears_group(id)) audience.peers.push_back(id);
   }
   return audience;
-}
-
-bool Transport::IsBacklogged() const {
-  for (int channel = 0; channel < channel_count_; ++channel) {
-    const SendStream& stream = outgoing_[channel].stream;
-    if (stream.head() - stream.sent() > kMaxBacklog) return true;
-  }
-  return false;
 }
 
 std::vector<SendStream::Receiver> Transport::Blockers() const {

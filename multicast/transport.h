@@ -12,6 +12,7 @@
 #ifndef LRD_MULTICAST_TRANSPORT_H_
 #define LRD_MULTICAST_TRANSPORT_H_
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <map>
@@ -92,13 +93,18 @@ class Transport {
   // One more than the highest channel written to.
   int channel_count() const { return channel_count_; }
 
-  // Whether enough has been written to fill a train, so that it is time to Flush().
-  bool HasFullTrain(Channel channel) const {
-    const SendStream& stream = outgoing_[channel].stream;
-    return stream.head() - stream.sent() >= sender_.train_payload();
+  // The most bytes that wait to be sent on any one channel.
+  uint64_t MostUnsent() const {
+    uint64_t most = 0;
+    for (int channel = 0; channel < channel_count_; ++channel) {
+      most = std::max(most, Head(channel) - outgoing_[channel].stream.sent());
+    }
+    return most;
   }
+  // How many bytes one system call can send.
+  size_t train_payload() const { return sender_.train_payload(); }
   // Whether so much is waiting for credit that the writer should wait too.
-  bool IsBacklogged() const;
+  bool IsBacklogged() const { return MostUnsent() > kMaxBacklog; }
   // The receivers whose credit is used up.
   std::vector<SendStream::Receiver> Blockers() const;
   // The receivers that have not acknowledged all that was written.
@@ -142,6 +148,8 @@ class Transport {
   const Counters& counters() const { return counters_; }
 
  private:
+  static constexpr uint64_t kMaxBacklog = 256 << 10;
+
   struct Incoming {
     explicit Incoming(uint64_t start) : stream(start) {}
     ReceiveStream stream;

@@ -74,6 +74,7 @@ lrd_library(
     deps = [
         ":address",
         ":descriptor",
+        ":time",
         "@env//:absl",
     ],
 )

@@ -21,15 +21,15 @@ bool SetOption(int fd, int level, int name, const T& value) {
   return setsockopt(fd, level, name, &value, sizeof value) == 0;
 }
 
-// The size of each datagram in a train that GRO merged, or `size` if it is one datagram.
-size_t DatagramSize(msghdr& message, size_t size) {
+// What the kernel attached to a received message under this name, or zero.
+template <typename T>
+T Attachment(msghdr& message, int level, int type) {
+  T value{};
   for (cmsghdr* c = CMSG_FIRSTHDR(&message); c != nullptr; c = CMSG_NXTHDR(&message, c)) {
-    if (c->cmsg_level != SOL_UDP || c->cmsg_type != UDP_GRO) continue;
-    int datagram_size = 0;
-    std::memcpy(&datagram_size, CMSG_DATA(c), sizeof datagram_size);
-    if (datagram_size > 0) return datagram_size;
+    if (c->cmsg_level == level && c->cmsg_type == type)
+      std::memcpy(&value, CMSG_DATA(c), sizeof value);
   }
-  return size;
+  return value;
 }
 
 }  // namespace
@@ -161,11 +161,41 @@ bool UdpSocket::Receive(absl::FunctionRef<void(absl::Span<char>)> handle) {
   for (int i = 0; i < count; ++i) {
     mmsghdr& message = batch_->messages[i];
     const absl::Span<char> train(batch_->buffers[i], message.msg_len);
-    const size_t size = DatagramSize(message.msg_hdr, train.size());
+    const int merged = Attachment<int>(message.msg_hdr, SOL_UDP, UDP_GRO);
+    const size_t size = merged > 0 ? merged : train.size();
     message.msg_hdr.msg_controllen = Batch::kControlSize;
     for (size_t at = 0; at < train.size(); at += size) handle(train.subspan(at, size));
   }
   return count > 0;
+}
+
+absl::Status UdpSocket::EnableTimestamps() {
+  if (SetOption(fd(), SOL_SOCKET, SO_TIMESTAMPNS, 1)) {
+    SetOption(fd(), SOL_UDP, UDP_GRO, 0);
+    return absl::OkStatus();
+  }
+  return absl::ErrnoToStatus(errno, "cannot get kernel timestamps for the clock's datagrams");
+}
+
+std::optional<UdpSocket::Arrival> UdpSocket::ReceiveStamped(absl::Span<char> buffer) {
+  sockaddr_in from{};
+  iovec vector{buffer.data(), buffer.size()};
+  alignas(cmsghdr) char control[Batch::kControlSize];
+  msghdr message{&from, sizeof from, &vector, 1, control, sizeof control};
+  const ssize_t size = recvmsg(fd(), &message, 0);
+  const Duration system_now = std::chrono::system_clock::now().time_since_epoch();
+  const Duration lead = system_now - Now().time_since_epoch();
+  if (size < 0) {
+    system_clock_lead_ = lead;
+    return std::nullopt;
+  }
+  Arrival arrival{static_cast<size_t>(size), {ntohl(from.sin_addr.s_addr), ntohs(from.sin_port)}};
+  // Stamps are in the system clock, which anyone may set.
+  const auto stamp = Attachment<timespec>(message, SOL_SOCKET, SCM_TIMESTAMPNS);
+  if (stamp.tv_sec != 0 && abs(lead - system_clock_lead_) < std::chrono::microseconds(1)) {
+    arrival.age = system_now - std::chrono::seconds(stamp.tv_sec) - Duration(stamp.tv_nsec);
+  }
+  return arrival;
 }
 
 bool IsPortClosed(const Address& address, int timeout_ms) {

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string_view>
 
 #include "absl/functional/function_ref.h"
@@ -13,6 +14,7 @@
 #include "absl/types/span.h"
 #include "net/address.h"
 #include "net/descriptor.h"
+#include "net/time.h"
 
 namespace lrd::net {
 
@@ -49,6 +51,16 @@ class UdpSocket {
   // there were none.
   bool Receive(absl::FunctionRef<void(absl::Span<char>)> handle);
 
+  struct Arrival {
+    size_t size = 0;
+    Address from;
+    // How long ago the kernel took it in. Zero if the system clock was set meanwhile.
+    Duration age{0};
+  };
+  // Has the kernel note when each datagram arrives. Such a socket is read with ReceiveStamped().
+  absl::Status EnableTimestamps();
+  std::optional<Arrival> ReceiveStamped(absl::Span<char> buffer);
+
   int fd() const { return socket_.get(); }
   const Address& address() const { return address_; }
   // What the kernel granted, including its own overhead.
@@ -65,7 +77,8 @@ class UdpSocket {
   uint32_t interface_ip_;
   size_t receive_buffer_size_ = 0;
   bool segmentation_works_ = true;
-  std::unique_ptr<Batch> batch_;  // Made by the first Receive().
+  Duration system_clock_lead_{0};  // Over the steady clock, when the socket was last empty.
+  std::unique_ptr<Batch> batch_;   // Made by the first Receive().
 };
 
 // Whether the host at `address` answers that nothing listens on that UDP port, which proves that

@@ -1,4 +1,4 @@
-load("//tools:rules.bzl", "lrd_proto")
+load("//tools:rules.bzl", "lrd_library", "lrd_proto")
 
 package(default_visibility = ["//tools:above_protocols"])
 
@@ -39,5 +39,34 @@ lrd_proto(
         ":common_proto",
         ":registry_proto",
         ":time_proto",
+    ],
+)
+
+lrd_proto(
+    name = "stored",
+    service = False,
+    deps = [
+        ":data_proto",
+        ":registry_proto",
+        ":task_group_proto",
+        ":time_proto",
+    ],
+)
+
+lrd_library(
+    name = "client",
+    deps = [
+        ":data_grpc",
+        ":directory_grpc",
+        ":registry_grpc",
+        ":task_group_grpc",
+        ":time_grpc",
+        "//net:address",
+        "//net:credential",
+        "//net:files",
+        "//net:status",
+        "//net:time",
+        "@env//:absl",
+        "@env//:grpc",
     ],
 )

@@ -56,3 +56,17 @@ def lrd_proto(name, deps = [], service = True):
     if service:
         plugin = "--plugin=protoc-gen-grpc=$(location @env//:grpc_cpp_plugin) --grpc_out=$(GENDIR)"
         _generate(name + "_grpc", proto, ".grpc.pb", plugin, [name + "_proto", "@env//:grpc"])
+
+def _copies_impl(ctx):
+    copies = []
+    for source in ctx.files.srcs:
+        copy = ctx.actions.declare_file(source.basename)
+        ctx.actions.expand_template(template = source, output = copy)
+        copies.append(copy)
+    return [DefaultInfo(files = depset(copies), runfiles = ctx.runfiles(copies))]
+
+lrd_copies = rule(
+    _copies_impl,
+    doc = "Copies files into bazel-bin, beside the programs that they name.",
+    attrs = {"srcs": attr.label_list(allow_files = True)},
+)

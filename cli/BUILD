@@ -1,0 +1,120 @@
+load("//tools:rules.bzl", "lrd_binary", "lrd_library")
+
+package(default_visibility = ["//tools:above_products"])
+
+lrd_library(
+    name = "bench",
+    deps = [
+        ":runner",
+        ":summary",
+        "//net:status",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "bench_federate",
+    deps = ["//federates/sdk"],
+)
+
+lrd_library(
+    name = "console",
+    deps = [
+        "//net:time",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "federation_file",
+    deps = [
+        ":supervisor",
+        "//model:text",
+        "//model:yaml",
+        "//net:files",
+        "//net:status",
+        "//proto:task_group_proto",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "runner",
+    deps = [
+        ":console",
+        ":federation_file",
+        ":signals",
+        "//model:text",
+        "//net:crypto",
+        "//net:files",
+        "//net:status",
+        "//net:waker",
+        "//proto:client",
+        "//proto:data_proto",
+        "//proto:task_group_proto",
+        "//proto:time_proto",
+        "//services:server",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "signals",
+    deps = [
+        "//net:descriptor",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "status",
+    deps = [
+        ":console",
+        ":summary",
+        "//model:text",
+        "//net:status",
+        "//proto:client",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "summary",
+    deps = [
+        ":console",
+        ":runner",
+        "//model:text",
+        "//net:crypto",
+        "@env//:absl",
+        "@env//:json",
+    ],
+)
+
+lrd_library(
+    name = "supervisor",
+    deps = [
+        "//net:descriptor",
+        "//net:files",
+        "@env//:absl",
+    ],
+)
+
+lrd_binary(
+    name = "lrd",
+    deps = [
+        ":bench",
+        ":bench_federate",
+        ":federation_file",
+        ":runner",
+        ":signals",
+        ":status",
+        ":summary",
+        "//model:text",
+        "//net:files",
+        "//net:status",
+        "//net:waker",
+        "//services:server",
+        "@env//:absl",
+        "@env//:cli11",
+    ],
+)

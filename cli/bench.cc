@@ -1,0 +1,78 @@
+#include "cli/bench.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "cli/summary.h"
+#include "net/status.h"
+
+namespace lrd::cli {
+namespace {
+
+Plan PlanFor(const BenchOptions& bench) {
+  Plan plan;
+  plan.task.set_name(bench.workload);
+  plan.task.mutable_settings()->set_transport(bench.transport);
+  for (int index = 0; index < bench.federates; ++index) {
+    const std::string number = absl::StrCat(index + 1);
+    v1::Role& role = *plan.task.add_roster();
+    role.set_name("federate-" + number);
+    role.set_index(index);
+    role.set_count(bench.federates);
+    role.set_launched(true);
+    role.mutable_parameters()->insert({{"workload", bench.workload},
+                                       {"bytes", absl::StrCat(bench.bytes)},
+                                       {"seconds", absl::StrCat(bench.seconds)}});
+    Command& command = plan.commands[role.name()] = {.folder = "."};
+    if (!bench.launcher.empty()) {
+      command.arguments =
+          absl::StrSplit(absl::StrReplaceAll("/usr/bin/env " + bench.launcher, {{"{}", number}}),
+                         ' ', absl::SkipEmpty());
+    }
+    command.arguments.push_back(std::filesystem::read_symlink("/proc/self/exe"));
+    command.arguments.emplace_back("bench-federate");
+  }
+  return plan;
+}
+
+}  // namespace
+
+absl::Status RunBench(const BenchOptions& bench, RunOptions run) {
+  if (bench.workload == "pingpong" && bench.federates != 2) {
+    return absl::InvalidArgumentError("pingpong takes exactly two federates");
+  }
+  run.output = stderr;
+  run.quiet = true;
+  LRD_ASSIGN_OR_RETURN(const RunRecord record, RunFederation(PlanFor(bench), run));
+  if (record.group.phase() != v1::Group::PHASE_FINISHED)
+    return absl::AbortedError(record.group.error());
+
+  // Of a rate that several federates report, the slowest counts.
+  Json figures = Json::object();
+  for (const v1::Seat& seat : record.group.seats()) {
+    for (const v1::Result& result : seat.outcome().results()) {
+      figures[result.name()] =
+          std::min(result.number(), figures.value(result.name(), result.number()));
+    }
+  }
+  if (bench.json) {
+    Json json = {{"workload", bench.workload},
+                 {"federates", bench.federates},
+                 {"bytes", bench.bytes},
+                 {"transport", TransportNames()[bench.transport]}};
+    json.update(figures);
+    PrintJson(json);
+    return absl::OkStatus();
+  }
+  absl::PrintF("%s, %d federates, %d bytes, transport %s\n", bench.workload, bench.federates,
+               bench.bytes, TransportNames()[bench.transport]);
+  for (const auto& [name, value] : figures.items())
+    absl::PrintF("  %s  %.1f\n", name, value.get<double>());
+  return absl::OkStatus();
+}
+
+}  // namespace lrd::cli

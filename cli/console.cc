@@ -1,0 +1,58 @@
+#include "cli/console.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_format.h"
+
+namespace lrd::cli {
+
+std::string FormatTable(const std::vector<std::vector<std::string>>& rows) {
+  std::vector<size_t> widths;
+  for (const auto& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  std::string table;
+  for (const auto& row : rows) {
+    std::string line;
+    for (size_t i = 0; i < row.size(); ++i)
+      absl::StrAppendFormat(&line, "  %-*s", widths[i], row[i]);
+    std::ranges::replace_if(line, absl::ascii_iscntrl, '?');
+    absl::StrAppendFormat(&table, "%s\n", absl::StripTrailingAsciiWhitespace(line));
+  }
+  return table;
+}
+
+Console::Console(std::FILE* output)
+    : output_(output), terminal_(isatty(STDERR_FILENO) != 0), last_logged_(Now()) {}
+
+void Console::Relay(std::string_view name, std::string_view line) {
+  ClearProgress();
+  absl::FPrintF(output_, "[%s] %s\n", name, line);
+  std::fflush(output_);
+}
+
+void Console::Note(std::string_view line) {
+  ClearProgress();
+  absl::FPrintF(stderr, "lrd: %s\n", line);
+}
+
+void Console::Progress(std::string_view line) {
+  if (terminal_) {
+    absl::FPrintF(stderr, "\r\033[Klrd: %.74s", line);
+    showing_ = true;
+  } else if (Now() - last_logged_ >= std::chrono::seconds(5)) {
+    last_logged_ = Now();
+    Note(line);
+  }
+}
+
+void Console::ClearProgress() {
+  if (std::exchange(showing_, false)) std::fputs("\r\033[K", stderr);
+}
+
+}  // namespace lrd::cli

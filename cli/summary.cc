@@ -1,0 +1,166 @@
+#include "cli/summary.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "cli/console.h"
+#include "model/text.h"
+#include "net/crypto.h"
+
+namespace lrd::cli {
+namespace {
+
+Json ValueOf(const v1::Result& result) {
+  if (result.has_number()) return result.number();
+  if (result.has_integer()) return result.integer();
+  if (result.has_unsigned_integer()) return result.unsigned_integer();
+  return result.text();
+}
+
+std::string TextOf(const v1::Result& result) {
+  if (result.has_number()) return absl::StrFormat("%.9g", result.number());
+  return result.has_text() ? result.text() : ValueOf(result).dump();
+}
+
+bool HasTrace(const v1::Group& group) {
+  return group.settings().trace() && group.phase() == v1::Group::PHASE_FINISHED;
+}
+
+std::string Trace(const v1::Group& group) {
+  std::map<std::string, std::string> by_name;
+  for (const v1::Seat& seat : group.seats()) {
+    if (!seat.outcome().trace().empty()) by_name[seat.role().name()] = seat.outcome().trace();
+  }
+  net::Digest digest;
+  for (const auto& [name, trace] : by_name) {
+    digest.Add(name);
+    digest.Add(trace);
+  }
+  return absl::BytesToHexString(digest.Bytes().substr(0, 16));
+}
+
+}  // namespace
+
+void PrintJson(const Json& json) {
+  absl::PrintF("%s\n", json.dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
+std::string PhaseName(const v1::Group& group) {
+  constexpr const char* kNames[] = {"announced", "starting", "running", "finished", "failed"};
+  return v1::Group::Phase_IsValid(group.phase()) ? kNames[group.phase()] : "unknown";
+}
+
+std::string SeatName(const v1::Group& group, const v1::Seat& seat) {
+  if (seat.state() == v1::Seat::STATE_FINISHED) return "finished";
+  if (seat.state() == v1::Seat::STATE_LOST) return "lost";
+  if (seat.state() == v1::Seat::STATE_VACANT) return "absent";
+  if (group.phase() >= v1::Group::PHASE_FINISHED) return "stopped";
+  if (seat.suspended()) return "suspended";
+  if (seat.state() == v1::Seat::STATE_APPLIED) return "declaring";
+  return group.phase() == v1::Group::PHASE_RUNNING ? "running" : "ready";
+}
+
+std::string ClockName(const v1::ClockReport& clock) {
+  if (clock.state() == v1::ClockReport::STATE_ACQUIRING) return "acquiring";
+  return clock.state() == v1::ClockReport::STATE_LOCKED ? "locked" : "holdover";
+}
+
+v1::MemberReport ReportOf(const v1::Seat& seat, const v1::TimeStatus& status) {
+  if (seat.state() == v1::Seat::STATE_FINISHED) return seat.outcome().report();
+  const auto report =
+      std::ranges::find(status.reports(), seat.role().name(), &v1::MemberReport::name);
+  return report == status.reports().end() ? v1::MemberReport() : *report;
+}
+
+Json SeatToJson(const v1::Group& group, const v1::Seat& seat, const v1::TimeStatus& status) {
+  const v1::MemberReport report = ReportOf(seat, status);
+  Json results = Json::object();
+  for (const v1::Result& result : seat.outcome().results())
+    results[result.name()] = ValueOf(result);
+  const bool acquiring = report.clock().state() == v1::ClockReport::STATE_ACQUIRING;
+  return {{"name", seat.role().name()},
+          {"status", SeatName(group, seat)},
+          {"time_ns", report.time_ns()},
+          {"incarnation", seat.incarnation()},
+          {"error", seat.error().empty() ? Json() : Json(seat.error())},
+          {"results", results},
+          {"clock",
+           {{"state", ClockName(report.clock())},
+            {"error_bound_ns", acquiring ? Json() : Json(report.clock().error_bound_ns())}}},
+          {"counters", std::map(report.counters().begin(), report.counters().end())}};
+}
+
+std::string SummaryText(const RunRecord& record) {
+  const v1::Group& group = record.group;
+  std::vector<std::vector<std::string>> federates = {{"federate", "status", "time"}};
+  std::vector<std::vector<std::string>> results = {{"federate", "result", "value"}};
+  for (const v1::Seat& seat : group.seats()) {
+    const v1::MemberReport report = ReportOf(seat, record.time);
+    const bool restarted =
+        seat.incarnation() > 1 && seat.state() != v1::Seat::STATE_LOST && !seat.error().empty();
+    federates.push_back({seat.role().name(), SeatName(group, seat),
+                         report.member() == 0 ? "-" : model::FormatTime(Duration(report.time_ns())),
+                         restarted ? "restarted after " + seat.error() : seat.error()});
+    for (const v1::Result& result : seat.outcome().results()) {
+      results.push_back({seat.role().name(), result.name(), TextOf(result)});
+    }
+  }
+  std::string text =
+      absl::StrFormat("\n%s %s after %.2f s (seed %d)\n\n%s", group.name(), PhaseName(group),
+                      record.seconds, group.settings().seed(), FormatTable(federates));
+  if (results.size() > 1) absl::StrAppend(&text, "\n", FormatTable(results));
+  if (HasTrace(group)) absl::StrAppend(&text, "\ntrace ", Trace(group), "\n");
+  return text;
+}
+
+Json SummaryJson(const RunRecord& record) {
+  const v1::Group& group = record.group;
+  Json json = {{"status", PhaseName(group)},
+               {"error", group.error().empty() ? Json() : Json(group.error())},
+               {"name", group.name()},
+               {"seed", group.settings().seed()},
+               {"wall_seconds", record.seconds},
+               {"federates", Json::array()}};
+  for (const v1::Seat& seat : group.seats())
+    json["federates"].push_back(SeatToJson(group, seat, record.time));
+  if (HasTrace(group)) json["trace"] = Trace(group);
+  return json;
+}
+
+std::vector<std::string> Warnings(const RunRecord& record) {
+  if (record.group.phase() != v1::Group::PHASE_FINISHED) return {};
+  std::map<std::string, std::vector<std::string>> unread;
+  for (const v1::Seat& seat : record.group.seats()) {
+    for (const std::string& name : seat.outcome().unread_parameters())
+      unread[name].push_back(seat.role().name());
+  }
+  std::set<std::string> published;
+  for (const v1::Declaration& declaration : record.declarations.declarations()) {
+    published.insert(declaration.publishes().begin(), declaration.publishes().end());
+  }
+  std::map<std::string, std::vector<std::string>> unserved;
+  for (const v1::Declaration& declaration : record.declarations.declarations()) {
+    for (const std::string& name : declaration.subscribes()) {
+      if (!published.contains(name)) unserved[name].push_back(declaration.name());
+    }
+  }
+  std::vector<std::string> warnings;
+  warnings.reserve(unread.size() + unserved.size());
+  for (const auto& [name, federates] : unread) {
+    warnings.push_back(
+        absl::StrCat(model::ListNames(federates), " never read the parameter '", name, "'"));
+  }
+  for (const auto& [name, federates] : unserved) {
+    const std::string nearest = model::Nearest(name, {published.begin(), published.end()});
+    warnings.push_back(absl::StrCat(
+        model::ListNames(federates), " subscribed to '", name, "', which nobody published",
+        nearest.empty() ? "" : absl::StrCat("; the nearest is '", nearest, "'")));
+  }
+  return warnings;
+}
+
+}  // namespace lrd::cli

@@ -1,0 +1,36 @@
+// What `lrd run` prints at the end.
+
+#ifndef LRD_CLI_SUMMARY_H_
+#define LRD_CLI_SUMMARY_H_
+
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+#include "cli/runner.h"
+
+namespace lrd::cli {
+
+using Json = nlohmann::ordered_json;
+
+// On one line, and valid whatever bytes its strings hold.
+void PrintJson(const Json& json);
+
+// The words for states, as both `lrd run` and `lrd status` show them.
+std::string PhaseName(const v1::Group& group);
+std::string SeatName(const v1::Group& group, const v1::Seat& seat);
+std::string ClockName(const v1::ClockReport& clock);
+
+// The report that the federate handed in, or else the last that it sent.
+v1::MemberReport ReportOf(const v1::Seat& seat, const v1::TimeStatus& status);
+Json SeatToJson(const v1::Group& group, const v1::Seat& seat, const v1::TimeStatus& status);
+
+std::string SummaryText(const RunRecord& record);
+Json SummaryJson(const RunRecord& record);
+
+// Likely misspellings: parameters that nobody read, and subscriptions that nobody publishes to.
+std::vector<std::string> Warnings(const RunRecord& record);
+
+}  // namespace lrd::cli
+
+#endif  // LRD_CLI_SUMMARY_H_

@@ -1,0 +1,5 @@
+name: hello
+until: 3s
+federates:
+  - {name: slow, run: [./hello], params: {speed: 10}}
+  - {name: fast, run: [./hello], params: {speed: 30}}

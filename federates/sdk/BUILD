@@ -1,0 +1,142 @@
+load("@env//:prefix.bzl", "PREFIX")
+load("//tools:rules.bzl", "lrd_library")
+
+package(default_visibility = ["//tests:__subpackages__"])
+
+# The public headers alone.
+cc_library(
+    name = "api",
+    hdrs = glob(["include/lrd/*.h"]),
+    includes = ["include"],
+    visibility = [
+        ":__subpackages__",
+        "//tests:__subpackages__",
+    ],
+)
+
+# What a federate depends on.
+cc_library(
+    name = "sdk",
+    implementation_deps = [":federate"],
+    visibility = ["//visibility:public"],
+    deps = [":api"],
+)
+
+lrd_library(
+    name = "federate",
+    srcs = [
+        "federate.cc",
+        "values.cc",
+    ],
+    hdrs = [],
+    deps = [
+        ":api",
+        ":conductor",
+        ":dispatcher",
+        ":session",
+        "//federates/sdk/core:records",
+        "//model:text",
+        "//net:crypto",
+        "@env//:absl",
+    ],
+    alwayslink = True,
+)
+
+cc_binary(
+    name = "kit/lib/liblrd.so",
+    additional_linker_inputs = ["exports.map"],
+    linkopts = [
+        "-Wl,--version-script=$(location exports.map)",
+        "-Wl,-soname,liblrd.so",
+    ],
+    linkshared = True,
+    deps = [":federate"],
+)
+
+HEADERS = glob(["include/lrd/*.h"])
+
+genrule(
+    name = "kit_headers",
+    srcs = HEADERS,
+    outs = ["kit/" + header for header in HEADERS],
+    cmd = "cp $(SRCS) $(RULEDIR)/kit/include/lrd",
+)
+
+# gRPC needs the environment's C++ runtime, which is newer than most systems' own.
+genrule(
+    name = "kit_pkgconfig",
+    srcs = ["lrd.pc.in"],
+    outs = ["kit/lib/pkgconfig/lrd.pc"],
+    cmd = "sed 's|@RUNTIME@|%s/lib|' $< >$@" % PREFIX,
+)
+
+# Headers, library and pkg-config file, for federates that are built with other tools.
+filegroup(
+    name = "kit",
+    srcs = [
+        ":kit/lib/liblrd.so",
+        ":kit_headers",
+        ":kit_pkgconfig",
+    ],
+    visibility = ["//tools:above_products"],
+)
+
+lrd_library(
+    name = "conductor",
+    deps = [
+        ":api",
+        ":dispatcher",
+        ":session",
+        "//model:tag",
+        "//model:text",
+        "//net:status",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "dispatcher",
+    deps = [
+        ":api",
+        "//federates/sdk/core:delivery",
+        "//net:crypto",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "driver",
+    deps = [
+        ":socket_link",
+        "//federates/sdk/core:engine",
+        "//net:status",
+        "//net:waker",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "session",
+    deps = [
+        ":api",
+        ":driver",
+        "//clock:compounded_clock",
+        "//net:crypto",
+        "//net:files",
+        "//net:status",
+        "//proto:client",
+        "//proto:task_group_proto",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "socket_link",
+    deps = [
+        "//multicast:link",
+        "//net:status",
+        "//net:udp_socket",
+        "//proto:registry_proto",
+        "@env//:absl",
+    ],
+)

@@ -1,0 +1,292 @@
+#include "federates/sdk/conductor.h"
+
+#include <algorithm>
+#include <cstdio>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "model/text.h"
+#include "net/status.h"
+
+namespace lrd::sdk {
+
+using Blocked = core::FlowControl::Blocked;
+using Kind = Conductor::Goal::Kind;
+using model::Tag;
+
+Conductor::Conductor(const Options& options, Session* session, Dispatcher* dispatcher)
+    : session_(*session),
+      driver_(session->driver()),
+      engine_(driver_.engine()),
+      dispatcher_(*dispatcher),
+      grid_{options.step.length, options.step.parts},
+      until_(session->assignment().settings().has_until_ns()
+                 ? Time(session->assignment().settings().until_ns())
+                 : kForever),
+      warn_after_(std::max<Duration>(options.warn_after, std::chrono::milliseconds(1))),
+      log_(options.log) {
+  if (!log_)
+    log_ = [](const std::string& line) { std::fprintf(stderr, "lrd: %s\n", line.c_str()); };
+}
+
+absl::Status Conductor::CheckUsable() const {
+  if (stage_ >= Stage::kResigning)
+    return absl::FailedPreconditionError("this federate has resigned");
+  return engine_.failure();
+}
+
+absl::Status Conductor::CheckMayBlock() const {
+  if (!dispatcher_.is_dispatching()) return absl::OkStatus();
+  return absl::FailedPreconditionError("a callback cannot advance, poll, synchronize or resign");
+}
+
+absl::Status Conductor::Request(const Goal& goal) {
+  LRD_RETURN_IF_ERROR(CheckMayBlock());
+  if (goal_) {
+    if (*goal_ == goal) return absl::OkStatus();
+    return absl::FailedPreconditionError(
+        "another advance is still under way; repeat that call, or Poll() until it is done");
+  }
+  if (goal.kind == Kind::kStep && grid_.length == Time(0)) {
+    return absl::FailedPreconditionError("Step() needs a step size; give one to the constructor");
+  }
+  if ((goal.kind == Kind::kAdvance || goal.kind == Kind::kNextEvent) && goal.time < now_.time) {
+    return absl::InvalidArgumentError(absl::StrCat("cannot go back to ",
+                                                   model::FormatTime(goal.time), " from ",
+                                                   model::FormatTime(now_.time)));
+  }
+  const Driver::Lock lock = driver_.Acquire();
+  LRD_RETURN_IF_ERROR(CheckUsable());
+  goal_ = goal;
+  Submit();
+  return absl::OkStatus();
+}
+
+absl::StatusOr<bool> Conductor::Advance(const Goal& goal, Time timeout) {
+  LRD_RETURN_IF_ERROR(Request(goal));
+  Patience patience{timeout};
+  LRD_RETURN_IF_ERROR(Run([&] { return !goal_; }, patience));
+  return result_;
+}
+
+void Conductor::Submit() {
+  if (stage_ == Stage::kDeclaring) {
+    stage_ = Stage::kStarting;
+    requested_ = true;
+    session_.Join();
+  }
+  if (!goal_ || requested_) return;
+
+  Time wanted = goal_->kind == Kind::kIterate ? now_.time : goal_->time;
+  if (goal_->kind == Kind::kStep) {
+    if (!step_) {
+      step_ = grid_.FirstAtOrAfter(now_.time);
+    } else if ((wanted = grid_.TimeOf(++*step_)) <= now_.time && wanted != kForever) {
+      step_ = grid_.FirstAtOrAfter(now_.time + Time(1));  // Other calls have moved us on.
+    }
+    wanted = grid_.TimeOf(*step_);
+  }
+  past_end_ = wanted > until_ || wanted == kForever;
+  const bool next_event = goal_->kind >= Kind::kNextEvent;
+  limit_ = Tag{std::min(wanted, until_)};
+  if (next_event && limit_.time == now_.time && !now_.IsForever()) {
+    limit_.microstep = Tag::kLastMicrostep;
+  }
+  if (limit_ <= now_) {
+    Complete();
+    return;
+  }
+  engine_.Request(limit_, next_event);
+  requested_ = true;
+  driver_.Update();
+}
+
+void Conductor::Complete() {
+  const bool reached = now_ >= limit_;
+  result_ = goal_->kind == Kind::kIterate ? !reached : !(reached && past_end_);
+  finished_ |= reached && past_end_;
+  goal_.reset();
+}
+
+absl::Status Conductor::Run(absl::FunctionRef<bool()> done, Patience& patience) {
+  for (;;) {
+    const uint64_t dispatched = dispatcher_.dispatched();
+    dispatcher_.Dispatch(now_.time);
+    Driver::Lock lock = driver_.Acquire();
+    if (std::exchange(grant_taken_, false)) {
+      requested_ = false;
+      if (stage_ == Stage::kStarting) {
+        stage_ = Stage::kRunning;
+      } else if (goal_) {
+        Complete();
+      }
+    }
+    Submit();
+    if (done()) return engine_.failure();
+    if (dispatcher_.dispatched() != dispatched) {
+      driver_.Update();  // The callbacks may have sent what others are waiting for.
+      // A steady stream of them never lets the wait below look at the time.
+      if (!patience.began) patience.began = Now();
+      if (Now() > After(*patience.began, patience.timeout) && !IsGranted())
+        return TimedOut(patience);
+    }
+    LRD_RETURN_IF_ERROR(
+        Wait(lock, [&] { return IsGranted() || engine_.has_deliveries() || done(); }, patience));
+    grant_taken_ = IsGranted();
+    if (grant_taken_) now_ = engine_.time().granted();
+    engine_.TakeDeliveries(dispatcher_.batch());
+    if (engine_.is_throttling()) driver_.Update();
+  }
+}
+
+absl::Status Conductor::Wait(Driver::Lock& lock, absl::FunctionRef<bool()> done,
+                             Patience& patience) {
+  if (!patience.began) {
+    if (engine_.failure().ok() && done()) return absl::OkStatus();
+    patience.began = Now();
+  }
+  const Instant deadline = After(*patience.began, std::max(patience.timeout, Time(0)));
+  for (;;) {
+    const Instant warning =
+        patience.logs ? After(*patience.began, warn_after_ * (int64_t{1} << patience.warnings))
+                      : kNever;
+    absl::Status status = driver_.Wait(lock, done, std::min(deadline, warning));
+    if (!absl::IsDeadlineExceeded(status)) return status;
+    if (deadline <= warning) return TimedOut(patience);
+    const std::string line = Describe(warn_after_ * (int64_t{1} << patience.warnings++));
+    lock.unlock();
+    Log(line);
+    lock.lock();
+  }
+}
+
+absl::Status Conductor::TimedOut(const Patience& patience) const {
+  return absl::DeadlineExceededError(patience.logs ? Describe(patience.timeout) : "");
+}
+
+std::string Conductor::Describe(Duration waited) const {
+  const core::Wait wait = session_.Explain();
+  return absl::StrFormat(
+      "%s has waited %s at %s%s", engine_.parts().config.name, model::FormatTime(waited),
+      now_.ToString(),
+      wait.who.empty() ? "" : absl::StrCat(" for ", model::ListNames(wait.who), " ", wait.why));
+}
+
+absl::Status Conductor::WaitForRoom(Driver::Lock& lock, Time timeout) {
+  LRD_RETURN_IF_ERROR(CheckUsable());
+  engine_.set_blocked(Blocked::kSending);
+  const absl::Cleanup unblock = [&] { engine_.set_blocked(Blocked::kNo); };
+  driver_.Update();
+  Patience patience{timeout};
+  return Wait(lock, [&] { return !engine_.IsBacklogged(); }, patience);
+}
+
+absl::Status Conductor::Start(Time timeout) {
+  LRD_RETURN_IF_ERROR(CheckMayBlock());
+  Patience patience{timeout};
+  return Run([&] { return stage_ >= Stage::kRunning; }, patience);
+}
+
+absl::StatusOr<size_t> Conductor::Poll(Time wait) {
+  LRD_RETURN_IF_ERROR(CheckMayBlock());
+  {
+    const Driver::Lock lock = driver_.Acquire();
+    LRD_RETURN_IF_ERROR(CheckUsable());
+    if (engine_.has_unsent()) driver_.Update();
+  }
+  const uint64_t before = dispatcher_.dispatched();
+  const bool was_advancing = advancing();
+  const bool follows = !engine_.parts().config.regulating;
+  Patience patience{.timeout = wait, .logs = false};
+  const absl::Status status = Run(
+      [&] {
+        if (follows && !goal_ && !engine_.has_deliveries() && session_.RegulatorsHaveGone()) {
+          return finished_ = true;
+        }
+        return dispatcher_.dispatched() != before || (was_advancing && !goal_);
+      },
+      patience);
+  if (!status.ok() && !absl::IsDeadlineExceeded(status)) return status;
+  return dispatcher_.dispatched() - before;
+}
+
+absl::Status Conductor::Synchronize(const std::string& label, Time timeout) {
+  LRD_RETURN_IF_ERROR(CheckMayBlock());
+  if (label.empty() || label.size() > core::kMaxNameSize) {
+    return absl::InvalidArgumentError("a label must have 1 to 255 bytes");
+  }
+  if (sync_label_.value_or(label) != label) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("the wait at '", *sync_label_, "' is still under way; repeat that call"));
+  }
+  Patience patience{timeout};
+  LRD_RETURN_IF_ERROR(Run([&] { return stage_ >= Stage::kRunning; }, patience));
+  {
+    const Driver::Lock lock = driver_.Acquire();
+    LRD_RETURN_IF_ERROR(CheckUsable());
+    if (!sync_label_) {
+      sync_label_ = label;
+      sync_reported_ = false;
+      ++sync_counts_[label];
+    }
+    session_.set_draining(!sync_reported_);
+    engine_.set_blocked(Blocked::kOnOthers);
+    engine_.RequestAcks();
+    driver_.Update();
+  }
+  const absl::Cleanup unblock = [&] {
+    const Driver::Lock lock = driver_.Acquire();
+    session_.set_draining(false);
+    engine_.set_blocked(Blocked::kNo);
+  };
+  const uint32_t count = sync_counts_[label];
+  bool passed = false;
+  LRD_RETURN_IF_ERROR(Run(
+      [&] {
+        // Reported only once the peers hold all that we sent, so that passing implies delivery.
+        if (!sync_reported_ && engine_.IsDrained()) {
+          sync_reported_ = true;
+          session_.set_draining(false);
+          session_.Reach(label, count);
+        }
+        // Saying no once more has the deliveries that are waiting taken and run.
+        if (passed) return true;
+        passed = sync_reported_ && session_.HasPassed(label, count);
+        return passed && !engine_.has_deliveries();
+      },
+      patience));
+  sync_label_.reset();
+  return absl::OkStatus();
+}
+
+absl::Status Conductor::Resign(absl::FunctionRef<v1::Outcome()> outcome, Time timeout) {
+  LRD_RETURN_IF_ERROR(CheckMayBlock());
+  if (stage_ == Stage::kLeft) return absl::OkStatus();
+  Patience patience{timeout};
+  if (stage_ < Stage::kRunning) {
+    LRD_RETURN_IF_ERROR(Run([&] { return stage_ == Stage::kRunning; }, patience));
+  }
+  Driver::Lock lock = driver_.Acquire();
+  LRD_RETURN_IF_ERROR(engine_.failure());
+  if (stage_ == Stage::kRunning) {
+    stage_ = Stage::kResigning;
+    goal_.reset();
+    requested_ = false;
+    session_.set_draining(true);
+    engine_.Resign();
+    driver_.Update();
+  }
+  if (stage_ == Stage::kResigning) {
+    LRD_RETURN_IF_ERROR(Wait(lock, [&] { return engine_.IsDrained(); }, patience));
+    stage_ = Stage::kLeaving;
+    session_.Leave(outcome());
+  }
+  LRD_RETURN_IF_ERROR(Wait(lock, [&] { return session_.has_left(); }, patience));
+  stage_ = Stage::kLeft;
+  // Stops the engine, which would otherwise go on greeting peers that have forgotten it.
+  engine_.Fail(absl::FailedPreconditionError("this federate has resigned"));
+  return absl::OkStatus();
+}
+
+}  // namespace lrd::sdk

@@ -1,0 +1,183 @@
+load("//tools:rules.bzl", "lrd_library")
+
+package(default_visibility = [
+    "//federates/sdk:__pkg__",
+    "//tests:__subpackages__",
+])
+
+lrd_library(
+    name = "delivery",
+    deps = [
+        ":records",
+        "//net:byte_queue",
+    ],
+)
+
+lrd_library(
+    name = "diagnosis",
+    deps = [
+        ":parts",
+        "//model:text",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "engine",
+    deps = [
+        ":diagnosis",
+        ":flow_control",
+        ":greeter",
+        ":membership",
+        ":parts",
+        ":stream_reader",
+        "//model:text",
+        "//net:status",
+        "//proto:data_proto",
+        "//proto:registry_proto",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "flow_control",
+    deps = [
+        ":membership",
+        ":parts",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "greeter",
+    deps = [
+        ":parts",
+        "//proto:peer_proto",
+    ],
+)
+
+lrd_library(
+    name = "history",
+    deps = [
+        ":records",
+        "//net:byte_queue",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "inbox",
+    deps = [
+        ":delivery",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "loss_agreement",
+    deps = [":records"],
+)
+
+lrd_library(
+    name = "membership",
+    deps = [
+        ":greeter",
+        ":loss_agreement",
+        ":parts",
+        "//net:crypto",
+        "//proto:peer_proto",
+        "//proto:registry_proto",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "outbox",
+    deps = [
+        ":publisher",
+        ":time_keeper",
+        "//model:text",
+        "//net:crypto",
+        "//net:status",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "parts",
+    deps = [
+        ":inbox",
+        ":outbox",
+        ":peer",
+        ":publisher",
+        ":record_writer",
+        ":subscriber",
+        ":time_keeper",
+        "//multicast:transport",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "peer",
+    deps = [
+        ":inbox",
+        ":publisher",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "publisher",
+    deps = [
+        ":history",
+        ":record_writer",
+        "//proto:peer_proto",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "record_writer",
+    deps = [
+        ":records",
+        "//multicast:transport",
+        "//proto:peer_proto",
+    ],
+)
+
+lrd_library(
+    name = "records",
+    deps = [
+        "//federates/sdk:api",
+        "//model:tag",
+        "//multicast:frames",
+        "//net:byte_queue",
+        "//net:bytes",
+    ],
+)
+
+lrd_library(
+    name = "stream_reader",
+    deps = [
+        ":flow_control",
+        ":greeter",
+        ":membership",
+        ":parts",
+        "//multicast:transport",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "subscriber",
+    deps = [
+        ":delivery",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "time_keeper",
+    deps = [":records"],
+)

@@ -1,0 +1,236 @@
+#include "federates/sdk/core/engine.h"
+
+#include <algorithm>
+#include <chrono>
+
+#include "absl/strings/str_cat.h"
+#include "federates/sdk/core/diagnosis.h"
+#include "model/text.h"
+#include "net/status.h"
+
+namespace lrd::core {
+namespace {
+
+// Long enough for an observer that keeps up to get a federate's last messages.
+constexpr Duration kObserverLinger = std::chrono::milliseconds(100);
+
+absl::Status CheckClassName(std::string_view name) {
+  if (!name.empty() && name.size() <= kMaxNameSize) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat("a class's name must have 1 to ", kMaxNameSize, " bytes"));
+}
+
+}  // namespace
+
+absl::Status CheckView(const v1::View& view, MemberId self) {
+  const auto loss = std::ranges::find(view.losses(), self, &v1::Loss::member);
+  if (loss != view.losses().end()) {
+    return absl::AbortedError(absl::StrCat(loss->name(), " was evicted: ", loss->reason()));
+  }
+  if (!view.error().empty()) return absl::AbortedError("the run failed: " + view.error());
+  if (std::ranges::count(view.members(), self, &v1::Member::id) == 0) {
+    return absl::AbortedError("this federate is no longer a member of the federation");
+  }
+  return absl::OkStatus();
+}
+
+Engine::Engine(Config config) : parts_(std::move(config)) {}
+
+absl::StatusOr<uint32_t> Engine::Publish(std::string_view class_name, bool timestamped) {
+  LRD_RETURN_IF_ERROR(CheckClassName(class_name));
+  if (parts_.config.observer) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        parts_.config.name, " is an observer, and so cannot publish '", class_name, "'"));
+  }
+  return parts_.publisher.Publish(class_name, timestamped && parts_.config.regulating, parts_.now);
+}
+
+absl::StatusOr<uint32_t> Engine::Subscribe(std::string_view class_name) {
+  LRD_RETURN_IF_ERROR(CheckClassName(class_name));
+  LRD_ASSIGN_OR_RETURN(const uint32_t id, parts_.subscriber.Subscribe(class_name));
+  if (begun()) parts_.outbox.Announce(Kind::kSubscribe, id, class_name);
+  return id;
+}
+
+absl::StatusOr<uint32_t> Engine::Unsubscribe(std::string_view class_name) {
+  LRD_ASSIGN_OR_RETURN(const uint32_t id, parts_.subscriber.Unsubscribe(class_name));
+  if (begun()) parts_.outbox.Announce(Kind::kUnsubscribe, id);
+  return id;
+}
+
+absl::Status Engine::SetLookahead(Duration lookahead) {
+  if (lookahead < Duration(0)) return absl::InvalidArgumentError("lookahead cannot be negative");
+  if (parts_.time.pending()) {
+    return absl::FailedPreconditionError("lookahead cannot change while an advance is pending");
+  }
+  parts_.time.SetLookahead(lookahead);
+  parts_.outbox.ReleaseThrough(parts_.time.firm());
+  return absl::OkStatus();
+}
+
+void Engine::Resign() {
+  parts_.resigned = true;
+  parts_.outbox.Close(parts_.time.Close());
+  parts_.time.PromiseForever();
+  parts_.WritePromise();
+  parts_.inbox.Drain(Tag::Forever(), [](const Delivery&, std::string_view) {});
+  parts_.subscriber.ready().Clear();
+  RequestAcks();
+}
+
+void Engine::RequestAcks() {
+  parts_.transport->RequestAcks(parts_.now);
+  observers_wait_until_ = parts_.resigned ? parts_.now + kObserverLinger : parts_.now;
+}
+
+bool Engine::IsDrained() const {
+  return std::ranges::all_of(parts_.transport->Unacknowledged(), [&](const auto& receiver) {
+    return receiver.observer && parts_.now >= observers_wait_until_;
+  });
+}
+
+void Engine::Begin(const Ticket& ticket, multicast::Link* link, Instant now) {
+  parts_.now = now;
+  parts_.self = ticket.response.member();
+  parts_.transport.emplace(
+      multicast::Transport::Options{
+          .self = parts_.self,
+          .key = DataKey(ticket.response.key(), ticket.member),
+          .socket_buffer_size = ticket.socket_buffer_size,
+          .always_multicast = ticket.always_multicast,
+          .silence_timeout = Duration(ticket.response.silence_timeout_ns()),
+          .joined = ticket.asked},
+      link, &reader_, now);
+  parts_.writer.Attach(&*parts_.transport);
+  membership_.set_network({ticket.response.key(), ticket.member.datagram_size(), ticket.multicast});
+  Publisher::Routes routes;
+  for (const auto& [name, channel] : ticket.routes.channels()) {
+    routes[name] = channel % multicast::kMaxChannels;
+  }
+  parts_.publisher.SetRoutes(std::move(routes));
+}
+
+void Engine::OnView(const v1::View& view, Instant now) {
+  parts_.now = now;
+  parts_.Fail(CheckView(view, parts_.self));
+  if (failure().ok()) membership_.OnView(view);
+}
+
+void Engine::Start(Duration time) {
+  if (parts_.config.incarnation > 1 && !parts_.config.observer) {
+    parts_.outbox.Announce(Kind::kRestarted);
+  }
+  parts_.time.Start(time);
+  parts_.outbox.Stamp(Tag{time});
+  parts_.time.Request(Tag{time}, /*next_event=*/false);
+}
+
+v1::Declaration Engine::Declaration() const {
+  v1::Declaration declaration;
+  declaration.set_name(parts_.config.name);
+  for (const auto& published : parts_.publisher.classes())
+    declaration.add_publishes(published.name);
+  for (const auto& [name, id] : parts_.subscriber.subscriptions()) declaration.add_subscribes(name);
+  return declaration;
+}
+
+v1::HeartbeatRequest Engine::Heartbeat(Instant now) const {
+  v1::HeartbeatRequest request;
+  if (!begun()) return request;
+  for (const auto& [member, length] : parts_.transport->liveness().Silent(now)) {
+    v1::HeartbeatRequest::Silence& silence = *request.add_silent();
+    silence.set_member(member);
+    silence.set_length_ns(length.count());
+  }
+  return request;
+}
+
+void Engine::OnHeartbeatAnswered(Instant asked) {
+  if (begun()) parts_.transport->liveness().OnRegistryRenewal(asked);
+}
+
+void Engine::OnDatagram(absl::Span<char> datagram, Instant now) {
+  if (!failure().ok()) return;
+  parts_.now = now;
+  parts_.transport->OnDatagram(datagram, now);
+}
+
+void Engine::Update(Instant now) {
+  if (!begun() || !failure().ok()) return;
+  parts_.now = now;
+  if (membership_.has_work()) membership_.Update();
+  if (greeter_.has_work()) greeter_.Update();
+  Advance();
+  flow_.Update();
+  parts_.transport->Flush(now);
+  if (parts_.transport->liveness().IsCutOff(now)) [[unlikely]] {
+    parts_.Fail(CutOffError(parts_));
+  }
+}
+
+Instant Engine::next_time() const {
+  if (!begun() || !failure().ok()) return kNever;
+  Instant next = parts_.transport->next_time();
+  for (const Instant other : {greeter_.next_time(), observers_wait_until_}) {
+    if (other > parts_.now) next = std::min(next, other);
+  }
+  return next;
+}
+
+void Engine::Advance() {
+  TimeKeeper& time = parts_.time;
+  while (time.pending() && failure().ok()) {
+    // Our own conditional promise counts only once it is written, so this may take a second round.
+    for (Tag before = Tag::BeforeStart(); before != time.firm();) {
+      before = time.firm();
+      time.Raise(parts_.inbox.Earliest(), parts_.outbox.NextHeld());
+      parts_.WritePromise();
+      if (!time.awaiting_event()) break;
+      time.Raise(parts_.inbox.Earliest(), parts_.outbox.NextHeld());
+    }
+    const Tag target = time.Target(parts_.inbox.Earliest());
+    if (!MayGrant(target)) return;
+    Grant(target);
+  }
+}
+
+bool Engine::MayGrant(Tag target) {
+  multicast::Transport& transport = *parts_.transport;
+  if (!parts_.time.CanGrant(target) || !transport.liveness().HasLease(parts_.now)) return false;
+  // The others lift their throttles during a change, so nobody may run away meanwhile.
+  if (parts_.config.regulating && !parts_.config.constrained && membership_.IsChanging()) {
+    return false;
+  }
+  if (transport.IsBacklogged()) transport.Flush(parts_.now);
+  return !transport.IsBacklogged();
+}
+
+void Engine::Grant(Tag tag) {
+  TimeKeeper& time = parts_.time;
+  const bool early = tag < time.limit();
+  time.Grant(tag);
+  parts_.outbox.Stamp(time.firm());
+  parts_.publisher.OnGrant(tag);
+  const size_t ready_before = parts_.subscriber.ready().size();
+  const std::string* last_sender = &parts_.config.name;
+  parts_.inbox.Drain(tag, [&](const Delivery& delivery, std::string_view payload) {
+    last_sender = delivery.sender;
+    parts_.Accept(delivery, payload);
+  });
+  if (early && tag.microstep > parts_.config.max_microsteps) [[unlikely]] {
+    parts_.Fail(absl::ResourceExhaustedError(absl::StrCat(
+        "a zero-delay loop through ", *last_sender, " and ", parts_.config.name, " has run for ",
+        parts_.config.max_microsteps, " microsteps at ", model::FormatTime(tag.time),
+        "; give one of them lookahead, or raise Options::max_microsteps")));
+  }
+  // The event was for the engine alone, so the model's request stands.
+  if (early && parts_.subscriber.ready().size() == ready_before) time.Request(time.limit(), true);
+}
+
+Wait Engine::Explain(Instant now) const {
+  if (std::optional<Wait> wait = membership_.Explain()) return *std::move(wait);
+  if (!earliest_start() && !parts_.resigned) return greeter_.Explain();
+  return ExplainWait(parts_, now);
+}
+
+}  // namespace lrd::core

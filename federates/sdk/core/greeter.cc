@@ -1,0 +1,133 @@
+#include "federates/sdk/core/greeter.h"
+
+#include <algorithm>
+#include <chrono>
+
+namespace lrd::core {
+namespace {
+
+constexpr Duration kObserverGrace = std::chrono::milliseconds(200);
+
+}  // namespace
+
+Tag FromProto(const v1::Tag& tag) { return {Duration(tag.ns()), tag.microstep()}; }
+
+v1::Tag ToProto(const Tag& tag) {
+  v1::Tag proto;
+  proto.set_ns(tag.time.count());
+  proto.set_microstep(tag.microstep);
+  return proto;
+}
+
+void Greeter::Greet(const std::vector<MemberId>& new_peers) {
+  if (new_peers.empty()) return;
+  if (observer_deadline_ == kNever && !earliest_start_) {
+    observer_deadline_ = parts_.now + kObserverGrace;
+  }
+  v1::PeerRecord record;
+  v1::Hello& hello = *record.mutable_hello();
+  hello.mutable_to()->Assign(new_peers.begin(), new_peers.end());
+  if (!parts_.resigned) {
+    for (const auto& [class_name, id] : parts_.subscriber.subscriptions()) {
+      v1::Subscription& subscription = *hello.add_subscriptions();
+      subscription.set_id(id);
+      subscription.set_class_name(class_name);
+    }
+  }
+  parts_.writer.WritePeerRecord(record);
+}
+
+void Greeter::OnHello(Peer& peer, const v1::Hello& hello) {
+  if (parts_.config.observer || peer.answered || std::ranges::count(hello.to(), parts_.self) == 0) {
+    return;
+  }
+  peer.hello.emplace();
+  for (const v1::Subscription& subscription : hello.subscriptions()) {
+    peer.hello->push_back({peer.id, subscription.id(), subscription.class_name()});
+  }
+  unanswered_ = true;
+}
+
+void Greeter::OnWelcome(Peer& peer, const v1::Welcome& welcome) {
+  if (std::ranges::count(welcome.to(), parts_.self) != 0)
+    peer.welcome = FromProto(welcome.earliest());
+}
+
+void Greeter::OnObserverBack(Peer& observer, Channel channel) {
+  if (!observer.answered) return;
+  if (!parts_.resigned) parts_.publisher.Resume(observer.id, channel, parts_.now);
+  if (channel == kCommonChannel) WriteWelcome({&observer});
+}
+
+void Greeter::OnDeparture(const Peer& peer, Tag tag) { departures_[peer.name] = tag; }
+
+bool Greeter::ShouldAnswer() {
+  if (parts_.resigned) return true;
+  const bool grace_over = parts_.now >= observer_deadline_;
+  bool all_heard = true;
+  for (const auto& [id, peer] : parts_.peers) {
+    if (peer.loss) {
+      // The lost member's successor must start after the tag that is still being agreed.
+      if (!peer.loss->settled) return false;
+    } else if (!peer.hello && !peer.answered && !(peer.observer && grace_over)) {
+      all_heard = false;
+    }
+  }
+  // At the start, one answer serves everybody.
+  return all_heard || earliest_start_ || parts_.config.observer;
+}
+
+void Greeter::Update() {
+  if (!ShouldAnswer()) return;
+  std::vector<const Peer*> answered;
+  std::vector<Publisher::Subscription> subscriptions;
+  for (auto& [id, peer] : parts_.peers) {
+    if (!peer.hello) continue;
+    if (!peer.loss && !peer.goodbye) {
+      subscriptions.insert(subscriptions.end(), peer.hello->begin(), peer.hello->end());
+      answered.push_back(&peer);
+    }
+    peer.hello.reset();
+    peer.answered = true;
+  }
+  unanswered_ = false;
+  if (!parts_.resigned) parts_.publisher.AddSubscriptions(subscriptions, std::nullopt, parts_.now);
+  if (!answered.empty()) WriteWelcome(answered);
+
+  if (earliest_start_) return;
+  Tag earliest;
+  for (const auto& [id, peer] : parts_.peers) {
+    if (peer.observer || peer.loss || peer.goodbye) continue;
+    if (!peer.welcome) return;
+    earliest = std::max(earliest, *peer.welcome);
+  }
+  earliest_start_ = earliest;
+}
+
+void Greeter::WriteWelcome(const std::vector<const Peer*>& to) {
+  const Config& config = parts_.config;
+  Tag earliest = config.regulating || config.constrained ? parts_.time.EarliestInput() : Tag{};
+  v1::PeerRecord record;
+  for (const Peer* peer : to) {
+    record.mutable_welcome()->add_to(peer->id);
+    if (const auto last = departures_.find(peer->name); last != departures_.end()) {
+      earliest = std::max(earliest, last->second.Next());
+    }
+  }
+  *record.mutable_welcome()->mutable_earliest() = ToProto(earliest);
+  parts_.writer.WriteFences();
+  parts_.WritePromise(/*repeat=*/true);
+  parts_.writer.WritePeerRecord(record);
+}
+
+Wait Greeter::Explain() const {
+  Wait unheard{.why = "to be heard; if this lasts, UDP between the hosts is blocked"};
+  Wait unanswered{.why = "to answer this federate's greeting"};
+  for (const auto& [id, peer] : parts_.peers) {
+    if (peer.observer || peer.loss || peer.welcome) continue;
+    (peer.hello || peer.answered ? unanswered : unheard).who.push_back(*peer.name);
+  }
+  return unheard.who.empty() ? unanswered : unheard;
+}
+
+}  // namespace lrd::core

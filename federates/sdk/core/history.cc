@@ -1,0 +1,95 @@
+#include "federates/sdk/core/history.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "absl/log/check.h"
+
+namespace lrd::core {
+namespace {
+
+// Takes the next field, and returns its whole encoding; nothing at the end.
+std::string_view TakeField(net::ByteReader& in, Value& value) {
+  const std::string_view before = in.rest();
+  return ReadField(in, value) ? before.substr(0, before.size() - in.rest().size()) : "";
+}
+
+// Sets the fields of `update` in `payload`.
+void Merge(std::string_view update, std::string& payload) {
+  net::ByteReader name(payload);
+  name.String();
+  const size_t first = payload.size() - name.rest().size();
+  // Updates mostly list their fields in the same order, so each search starts where the last ended.
+  size_t next = first;
+  const auto replace = [&](size_t from, size_t to, std::string_view wanted, std::string_view with) {
+    net::ByteReader stored(std::string_view(payload).substr(from, to - from));
+    Value old;
+    for (std::string_view field; !(field = TakeField(stored, old)).empty();) {
+      if (old.name != wanted) continue;
+      const size_t at = field.data() - payload.data();
+      payload.replace(at, field.size(), with);
+      next = at + with.size();
+      return true;
+    }
+    return false;
+  };
+  net::ByteReader in(update);
+  Value value;
+  for (std::string_view field; !(field = TakeField(in, value)).empty();) {
+    if (!replace(next, payload.size(), value.name, field) &&
+        !replace(first, next, value.name, field)) {
+      next = payload.append(field).size();
+    }
+  }
+}
+
+Event ParseOwn(std::string_view log) {
+  Event event;
+  CHECK(ParseEvent(log.substr(0, RecordSize(log)), event));
+  return event;
+}
+
+}  // namespace
+
+void History::Fold(const Event& event) {
+  if (event.kind == Kind::kUpdate) {
+    Merge(event.payload, objects_.at(event.object).payload);
+  } else if (event.kind == Kind::kDiscover) {
+    objects_[event.object] = {next_serial_++, event.class_id, event.timestamped,
+                              std::string(event.payload)};
+  } else if (event.kind == Kind::kRemove) {
+    objects_.erase(event.object);
+  }
+}
+
+void History::FoldThrough(Tag tag) {
+  folded_through_ = tag;
+  std::string_view rest = log_.view();
+  for (; !rest.empty(); rest.remove_prefix(RecordSize(rest))) {
+    const Event event = ParseOwn(rest);
+    if (event.tag > tag) break;
+    Fold(event);
+  }
+  log_.PopFront(log_.size() - rest.size());
+}
+
+void History::Replay(absl::FunctionRef<void(const Event&)> visit) const {
+  std::vector<const decltype(objects_)::value_type*> ordered;
+  ordered.reserve(objects_.size());
+  for (const auto& entry : objects_) ordered.push_back(&entry);
+  std::ranges::sort(ordered, {}, [](const auto* entry) { return entry->second.serial; });
+  for (const auto* entry : ordered) {
+    const auto& [id, object] = *entry;
+    visit({.kind = Kind::kDiscover,
+           .timestamped = object.timestamped,
+           .class_id = object.class_id,
+           .tag = folded_through_,
+           .object = id,
+           .payload = object.payload});
+  }
+  for (std::string_view rest = log_.view(); !rest.empty(); rest.remove_prefix(RecordSize(rest))) {
+    visit(ParseOwn(rest));
+  }
+}
+
+}  // namespace lrd::core

@@ -1,0 +1,46 @@
+#ifndef LRD_FEDERATES_SDK_CORE_HISTORY_H_
+#define LRD_FEDERATES_SDK_CORE_HISTORY_H_
+
+#include <cstdint>
+#include <string>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
+#include "federates/sdk/core/records.h"
+#include "net/byte_queue.h"
+
+namespace lrd::core {
+
+// What a new subscriber needs from a publisher: its objects as they stood at its own grant, and the
+// messages that it has sent for later times.
+class History {
+ public:
+  // The timestamped messages that are not yet folded in. Append their records, in tag order.
+  net::ByteQueue& log() { return log_; }
+  size_t log_size() const { return log_.size(); }
+
+  // Applies a discovery, update or removal to the objects.
+  void Fold(const Event& event);
+  // Folds in the log up to and including `tag`.
+  void FoldThrough(Tag tag);
+
+  // Visits a discovery for each object, in the order of their registration, and then the log.
+  void Replay(absl::FunctionRef<void(const Event&)> visit) const;
+
+ private:
+  struct Object {
+    uint64_t serial = 0;
+    uint32_t class_id = 0;
+    bool timestamped = false;
+    std::string payload;  // As in a discovery: its name, and the newest value of each attribute.
+  };
+
+  absl::flat_hash_map<uint64_t, Object> objects_;
+  uint64_t next_serial_ = 0;
+  Tag folded_through_;
+  net::ByteQueue log_;
+};
+
+}  // namespace lrd::core
+
+#endif  // LRD_FEDERATES_SDK_CORE_HISTORY_H_

@@ -1,0 +1,67 @@
+#ifndef LRD_FEDERATES_SDK_CORE_INBOX_H_
+#define LRD_FEDERATES_SDK_CORE_INBOX_H_
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "federates/sdk/core/delivery.h"
+
+namespace lrd::core {
+
+// Timestamped events that wait for their grant. They leave in one order, whatever the order of
+// their arrival: by tag, then by their sender's name, then by that sender's own count.
+class Inbox {
+ public:
+  // One sender's events.
+  class Source {
+   public:
+    size_t bytes() const { return bytes_; }
+    // The tag of the last event pushed on `channel`.
+    Tag Last(Channel channel) const {
+      return channel < queues_.size() ? queues_[channel].last : Tag{};
+    }
+
+   private:
+    friend class Inbox;
+    struct Queue {
+      net::ByteQueue events;
+      Tag last;
+    };
+    const std::string* name_ = nullptr;
+    bool closed_ = false;
+    size_t bytes_ = 0;
+    Tag first_ = Tag::Forever();
+    std::vector<Queue> queues_;  // By channel.
+  };
+  using Visitor = absl::FunctionRef<void(const Delivery&, std::string_view)>;
+
+  // The source lasts until it is closed.
+  Source* Open(const std::string* name);
+  void Close(Source* source);
+
+  // Within a channel, a source's events must come in tag order.
+  void Push(Source& source, const Delivery& delivery, std::string_view payload);
+
+  // The tag of the first event, or Forever().
+  Tag Earliest() const { return earliest_; }
+
+  // Removes and visits the events up to and including `tag`. `visit` must not push.
+  void Drain(Tag tag, Visitor visit);
+
+  size_t bytes() const { return bytes_; }
+
+ private:
+  void DrainAt(Source& source, Tag tag, Visitor visit);
+
+  std::vector<std::unique_ptr<Source>> sources_;  // By name, and older incarnations first.
+  Tag earliest_ = Tag::Forever();
+  size_t bytes_ = 0;
+  int closed_ = 0;
+};
+
+}  // namespace lrd::core
+
+#endif  // LRD_FEDERATES_SDK_CORE_INBOX_H_

@@ -1,0 +1,91 @@
+#ifndef LRD_FEDERATES_SDK_CORE_PEER_H_
+#define LRD_FEDERATES_SDK_CORE_PEER_H_
+
+#include <bitset>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "federates/sdk/core/inbox.h"
+#include "federates/sdk/core/publisher.h"
+
+namespace lrd::core {
+
+// What this member knows of another.
+struct Peer {
+  MemberId id = 0;
+  const std::string* name = nullptr;
+  bool regulating = false;
+  bool observer = false;
+
+  // ---- The greeting.
+  std::optional<std::vector<Publisher::Subscription>> hello;  // Received, and not yet answered.
+  bool answered = false;
+  std::optional<Tag> welcome;  // Its answer to ours.
+
+  // ---- Reading its streams.
+  struct Entry {
+    uint32_t subscription = 0;
+    Channel channel = 0;
+  };
+  std::vector<Entry> entries;  // By its class id: which subscription of ours takes the class.
+  std::bitset<multicast::kMaxChannels> routed;
+  Inbox::Source* source = nullptr;
+  Tag promised = Tag::BeforeStart();
+  Tag last_event;
+  std::optional<Tag> goodbye;
+
+  // ---- Flow control.
+  bool throttled = false;
+  size_t extra_allowance = 0;
+
+  // ---- Once it is lost.
+  struct Loss {
+    bool restarting = false;
+    bool told = false;  // Its goodbye had come before.
+    std::map<Channel, uint64_t> held;
+    // The fences that could not be honoured when they were read, and its promise before each.
+    std::vector<std::pair<Fence, Tag>> open_fences;
+    std::optional<Tag> settled;
+  };
+  std::optional<Loss> loss;
+};
+
+// The peers, in the order of their ids, with a quick look-up.
+class Peers {
+ public:
+  Peer& Add(MemberId id, std::string_view name) {
+    Peer& peer = ordered_[id];
+    peer.id = id;
+    peer.name = &*names_.emplace(name).first;
+    return *(index_[id] = &peer);
+  }
+  void Remove(MemberId id) {
+    index_.erase(id);
+    ordered_.erase(id);
+  }
+  Peer* Find(MemberId id) const {
+    const auto found = index_.find(id);
+    return found == index_.end() ? nullptr : found->second;
+  }
+
+  auto begin() { return ordered_.begin(); }
+  auto end() { return ordered_.end(); }
+  auto begin() const { return ordered_.begin(); }
+  auto end() const { return ordered_.end(); }
+  size_t size() const { return ordered_.size(); }
+
+ private:
+  std::map<MemberId, Peer> ordered_;
+  absl::flat_hash_map<MemberId, Peer*> index_;
+  // Never shrinks, so that deliveries can point to names, and compare them by address.
+  std::set<std::string, std::less<>> names_;
+};
+
+}  // namespace lrd::core
+
+#endif  // LRD_FEDERATES_SDK_CORE_PEER_H_

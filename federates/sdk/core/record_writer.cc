@@ -1,0 +1,38 @@
+#include "federates/sdk/core/record_writer.h"
+
+#include "proto/peer.pb.h"
+
+namespace lrd::core {
+
+void RecordWriter::WriteAnnouncement(const Event& event) {
+  WriteFences();
+  WriteMessage(kCommonChannel, event);
+}
+
+void RecordWriter::WritePromise(const Promise& promise) {
+  WriteFences();
+  AppendPromise(transport_->Writer(kCommonChannel), promise);
+}
+
+void RecordWriter::WritePeerRecord(const v1::PeerRecord& record, Channel channel) {
+  AppendPeerRecord(transport_->Writer(channel), record.SerializeAsString());
+}
+
+void RecordWriter::WriteFences() {
+  for (int channel = 1; channel < transport_->channel_count(); ++channel) {
+    const uint64_t head = transport_->Head(channel);
+    if (std::exchange(fenced_[channel], head) == head) continue;
+    AppendFence(transport_->Writer(kCommonChannel), {static_cast<Channel>(channel), head});
+  }
+}
+
+void RecordWriter::Route(Channel channel, MemberId member, bool repeat, Instant now) {
+  if (channel == kCommonChannel) return;
+  if (!transport_->AddReceiver(channel, member, now) && !repeat) return;
+  v1::PeerRecord record;
+  record.mutable_route()->set_member(member);
+  record.mutable_route()->set_channel(channel);
+  WritePeerRecord(record);
+}
+
+}  // namespace lrd::core

@@ -1,0 +1,48 @@
+#ifndef LRD_FEDERATES_SDK_CORE_RECORD_WRITER_H_
+#define LRD_FEDERATES_SDK_CORE_RECORD_WRITER_H_
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "federates/sdk/core/records.h"
+#include "multicast/transport.h"
+
+namespace lrd::v1 {
+class PeerRecord;
+}
+
+namespace lrd::core {
+
+// Writes this member's records to its streams. It numbers the timestamped events, and puts fences
+// before those records of the common channel that speak for all channels.
+class RecordWriter {
+ public:
+  void Attach(multicast::Transport* transport) { transport_ = transport; }
+
+  // Returns the record, which lasts until the channel is next used.
+  std::string_view WriteMessage(Channel channel, Event event, Fields fields = {}) {
+    if (event.timestamped) event.count = ++sent_;
+    return AppendEvent(transport_->Writer(channel), event, fields);
+  }
+  // An event that belongs to no class.
+  void WriteAnnouncement(const Event& event);
+  void WritePromise(const Promise& promise);
+  void WritePeerRecord(const v1::PeerRecord& record, Channel channel = kCommonChannel);
+  void WriteFences();
+
+  // Makes `member` a receiver of `channel`, and tells it so unless it knows, or if `repeat`.
+  void Route(Channel channel, MemberId member, bool repeat, Instant now);
+
+  // How many timestamped events have been written.
+  uint64_t sent() const { return sent_; }
+
+ private:
+  multicast::Transport* transport_ = nullptr;
+  uint64_t sent_ = 0;
+  std::array<uint64_t, multicast::kMaxChannels> fenced_{};
+};
+
+}  // namespace lrd::core
+
+#endif  // LRD_FEDERATES_SDK_CORE_RECORD_WRITER_H_

@@ -1,0 +1,128 @@
+#include "federates/sdk/core/stream_reader.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+
+namespace lrd::core {
+
+size_t StreamReader::OnBytes(MemberId sender, Channel channel, std::string_view bytes) {
+  Peer& peer = *parts_.peers.Find(sender);
+  size_t used = 0;
+  for (;;) {
+    const std::string_view rest(bytes.data() + used, bytes.size() - used);
+    const size_t size = RecordSize(rest);
+    Outcome outcome = size > kMaxRecordSize ? Outcome::kInvalid : Outcome::kNotYet;
+    if (size != 0 && size <= rest.size()) outcome = OnRecord(peer, channel, {rest.data(), size});
+    if (outcome == Outcome::kInvalid) [[unlikely]] {
+      parts_.Fail(
+          absl::InternalError(absl::StrCat(*peer.name, " sent a record that is not valid")));
+    }
+    if (outcome != Outcome::kDone) break;
+    used += size;
+  }
+  flow_.OnArrival(peer);
+  bytes_read_ += bytes.size();
+  return used;
+}
+
+StreamReader::Outcome StreamReader::OnRecord(Peer& peer, Channel channel, std::string_view record) {
+  switch (KindOf(record)) {
+    case Kind::kPromise: {
+      const std::optional<Promise> promise = ParsePromise(record);
+      if (!promise || promise->firm < peer.promised) return Outcome::kInvalid;
+      peer.promised = promise->firm;
+      // A lost member's promise stays where it was until its data has been made whole.
+      if (!peer.loss) parts_.time.OnPromise(peer.id, *promise);
+      return Outcome::kDone;
+    }
+    case Kind::kFence:
+      return OnFence(peer, record);
+    case Kind::kPeerRecord:
+      return OnPeerRecord(peer, channel, record);
+    default:
+      return OnEvent(peer, channel, record);
+  }
+}
+
+StreamReader::Outcome StreamReader::OnEvent(Peer& peer, Channel channel, std::string_view record) {
+  Event event;
+  if (!ParseEvent(record, event)) return Outcome::kInvalid;
+  peer.last_event = std::max(peer.last_event, event.tag);
+  Delivery delivery{.kind = event.kind,
+                    .timestamped = event.timestamped,
+                    .channel = channel,
+                    .subscription = event.class_id,
+                    .tag = event.tag,
+                    .count = event.count,
+                    .object = event.object};
+  if (IsMessage(event.kind)) [[likely]] {
+    if (event.class_id >= peer.entries.size() || (event.to != 0 && event.to != parts_.self)) {
+      return Outcome::kDone;
+    }
+    delivery.subscription = peer.entries[event.class_id].subscription;
+    if (delivery.subscription == 0) return Outcome::kDone;
+  } else if (event.kind == Kind::kGoodbye) {
+    membership_.OnGoodbye(peer, delivery);
+    return Outcome::kDone;
+  } else if (parts_.config.observer && event.kind != Kind::kRestarted) {
+    return Outcome::kDone;
+  }
+  parts_.Receive(peer, delivery, event.payload);
+  return Outcome::kDone;
+}
+
+StreamReader::Outcome StreamReader::OnFence(Peer& peer, std::string_view record) {
+  const std::optional<Fence> fence = ParseFence(record);
+  if (!fence) return Outcome::kInvalid;
+  if (!peer.routed[fence->channel] ||
+      parts_.transport->ReadPosition(peer.id, fence->channel) >= fence->position) {
+    return Outcome::kDone;
+  }
+  if (!peer.loss) return Outcome::kNotYet;
+  peer.loss->open_fences.emplace_back(*fence, peer.promised);
+  return Outcome::kDone;
+}
+
+StreamReader::Outcome StreamReader::OnPeerRecord(Peer& peer, Channel channel,
+                                                 std::string_view record) {
+  v1::PeerRecord proto;
+  if (!proto.ParseFromString(BodyOf(record))) return Outcome::kInvalid;
+  if (proto.has_hello()) greeter_.OnHello(peer, proto.hello());
+  if (proto.has_welcome()) greeter_.OnWelcome(peer, proto.welcome());
+  if (proto.has_remains()) membership_.OnRemains(peer, proto.remains());
+  if (proto.has_route() && proto.route().member() == parts_.self) {
+    if (proto.route().channel() >= multicast::kMaxChannels) return Outcome::kInvalid;
+    peer.routed.set(proto.route().channel());
+  }
+  for (const v1::Enter::Subscriber& subscriber : proto.enter().subscribers()) {
+    if (subscriber.member() != parts_.self) continue;
+    const uint32_t class_id = proto.enter().class_id();
+    if (class_id >= kMaxClasses) return Outcome::kInvalid;
+    if (class_id >= peer.entries.size()) peer.entries.resize(class_id + 1);
+    peer.entries[class_id] = {subscriber.subscription(), channel};
+  }
+  return Outcome::kDone;
+}
+
+void StreamReader::OnSkipped(MemberId sender, Channel channel) {
+  Peer& peer = *parts_.peers.Find(sender);
+  if (!parts_.config.observer) {
+    parts_.Fail(absl::InternalError(absl::StrCat(*peer.name, " skipped part of its stream")));
+  }
+  for (Peer::Entry& entry : peer.entries) {
+    if (entry.channel == channel) entry = {};
+  }
+  // In line with the channel's other events, so that it falls between the old ones and the new.
+  Delivery missed{.kind = Kind::kMissed,
+                  .timestamped = peer.source->Last(channel) > parts_.time.granted(),
+                  .channel = channel,
+                  .tag = peer.source->Last(channel)};
+  parts_.Receive(peer, missed, "");
+}
+
+void StreamReader::OnObserverBack(MemberId observer, Channel channel) {
+  greeter_.OnObserverBack(*parts_.peers.Find(observer), channel);
+}
+
+}  // namespace lrd::core

@@ -1,0 +1,74 @@
+#ifndef LRD_FEDERATES_SDK_CORE_SUBSCRIBER_H_
+#define LRD_FEDERATES_SDK_CORE_SUBSCRIBER_H_
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "federates/sdk/core/delivery.h"
+
+namespace lrd::core {
+
+// This member's subscriptions and the objects that it has discovered. It turns the events whose
+// turn has come into what the model is given: each object is discovered once and removed once,
+// however its owner comes and goes.
+class Subscriber {
+ public:
+  using Subscriptions = std::map<std::string, uint32_t, std::less<>>;
+
+  // Both return the subscription's id. Ids count from 1, and are not reused.
+  absl::StatusOr<uint32_t> Subscribe(std::string_view class_name);
+  absl::StatusOr<uint32_t> Unsubscribe(std::string_view class_name);
+  const Subscriptions& subscriptions() const { return subscriptions_; }
+
+  // Whether a peer's departure is itself of interest to the model.
+  void set_wants_departures(bool wanted) { wants_departures_ = wanted; }
+
+  void Accept(const Delivery& delivery, std::string_view payload) {
+    if (delivery.kind == Kind::kInteraction || delivery.kind == Kind::kUpdate) [[likely]] {
+      if (IsActive(delivery.subscription)) Give(delivery, payload);
+    } else {
+      AcceptChange(delivery, payload);
+    }
+  }
+
+  // The deliveries that the model has yet to take.
+  net::ByteQueue& ready() { return ready_; }
+  const net::ByteQueue& ready() const { return ready_; }
+
+ private:
+  struct Object {
+    std::string encoded_name;
+    const std::string* owner_name = nullptr;
+    MemberId owner = 0;
+    uint32_t subscription = 0;
+    Channel channel = 0;
+    uint64_t serial = 0;
+  };
+
+  bool IsActive(uint32_t id) const { return id < active_.size() && active_[id] != 0; }
+  void Give(const Delivery& delivery, std::string_view payload) {
+    PushDelivery(ready_, delivery, payload);
+  }
+  void AcceptChange(const Delivery& delivery, std::string_view payload);
+  void Discover(Delivery delivery, std::string_view payload);
+  // Gives a removal, at the time of `cause`.
+  void Remove(uint64_t id, Delivery cause);
+  void RemoveIf(const Delivery& cause, absl::FunctionRef<bool(const Object&)> doomed);
+
+  Subscriptions subscriptions_;
+  std::vector<uint8_t> active_ = {0};  // By id.
+  bool wants_departures_ = false;
+  absl::flat_hash_map<uint64_t, Object> objects_;
+  uint64_t next_serial_ = 0;
+  net::ByteQueue ready_;
+};
+
+}  // namespace lrd::core
+
+#endif  // LRD_FEDERATES_SDK_CORE_SUBSCRIBER_H_

@@ -1,0 +1,124 @@
+#include "federates/sdk/core/time_keeper.h"
+
+#include <algorithm>
+
+namespace lrd::core {
+namespace {
+
+// SplitMix64's finalizer. Unlike absl::Hash, it is the same in every process.
+uint64_t Mix(uint64_t x) {
+  x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
+  x = (x ^ x >> 27) * 0x94d049bb133111eb;
+  return x ^ x >> 31;
+}
+
+uint64_t Term(MemberId id, uint64_t count) { return Mix(Mix(id) + count); }
+
+auto Position(auto& regulators, MemberId id) {
+  return std::ranges::lower_bound(regulators, id, {}, &TimeKeeper::Regulator::id);
+}
+
+}  // namespace
+
+void TimeKeeper::OnView(MemberId self, uint64_t view) {
+  self_ = self;
+  view_ = view;
+}
+
+void TimeKeeper::AddRegulator(MemberId id) { regulators_.insert(Position(regulators_, id), {id}); }
+
+void TimeKeeper::RemoveRegulator(MemberId id) {
+  std::erase_if(regulators_, [id](const Regulator& regulator) { return regulator.id == id; });
+}
+
+void TimeKeeper::OnPromise(MemberId id, const Promise& promise) {
+  const auto found = Position(regulators_, id);
+  if (found != regulators_.end() && found->id == id) found->promise = promise;
+}
+
+Tag TimeKeeper::PromiseOf(MemberId id) const {
+  const auto found = Position(regulators_, id);
+  return found != regulators_.end() && found->id == id ? found->promise.firm : Tag::Forever();
+}
+
+Tag TimeKeeper::Bound() const {
+  Tag bound = Tag::Forever();
+  for (const Regulator& regulator : regulators_) bound = std::min(bound, regulator.promise.firm);
+  return bound;
+}
+
+void TimeKeeper::SetLookahead(Duration lookahead) {
+  lookahead_ = lookahead;
+  if (started()) firm_ = std::max(firm_, granted_.After(lookahead));
+}
+
+void TimeKeeper::Request(Tag limit, bool next_event) {
+  pending_ = true;
+  next_event_ = next_event && constrained_;
+  limit_ = limit;
+  if (!next_event_) firm_ = std::max(firm_, limit.After(lookahead_));
+}
+
+void TimeKeeper::Raise(Tag next_input, Tag next_held) {
+  if (!awaiting_event()) return;
+  const uint64_t basis = Basis(written_.sent);
+  // Events written since our last promise are in flight, and no basis covers them yet.
+  Tag nobody_sends_before = written_.conditional > written_.firm && written_.basis == basis
+                                ? std::min(written_.conditional, Conditional(next_input, next_held))
+                                : written_.firm;
+  for (const auto& [id, promise] : regulators_) {
+    nobody_sends_before =
+        std::min(nobody_sends_before, promise.basis == basis ? promise.conditional : promise.firm);
+  }
+  const Tag quiet = std::min(Target(next_input), std::max(Bound(), nobody_sends_before));
+  quiet_until_ = std::max(quiet_until_, quiet);
+  firm_ = std::max(firm_, quiet_until_.After(lookahead_));
+}
+
+Tag TimeKeeper::Conditional(Tag next_input, Tag next_held) const {
+  return std::max(firm_, std::min(next_held, Target(next_input).After(lookahead_)));
+}
+
+uint64_t TimeKeeper::Basis(uint64_t own_sent) const {
+  uint64_t basis = Term(0, view_) + Term(self_, own_sent);
+  for (const auto& [id, promise] : regulators_) basis += Term(id, promise.sent);
+  return basis;
+}
+
+std::optional<Promise> TimeKeeper::TakePromise(Tag next_input, Tag next_held, uint64_t sent,
+                                               bool repeat) {
+  if (!started()) return std::nullopt;
+  Promise promise{.firm = firm_, .sent = sent, .conditional = firm_};
+  if (awaiting_event()) promise.conditional = Conditional(next_input, next_held);
+  const bool conditional = promise.conditional > firm_;
+  if (conditional) promise.basis = Basis(sent);
+  const bool news = firm_ != written_.firm || (conditional && promise != written_);
+  if (!news && !repeat) return std::nullopt;
+  return written_ = promise;
+}
+
+Tag TimeKeeper::Target(Tag next_input) const {
+  if (!pending_) return granted_;
+  return next_event_ ? std::min(limit_, next_input) : limit_;
+}
+
+bool TimeKeeper::CanGrant(Tag target) const {
+  if (!constrained_) return true;
+  const Tag bound = Bound();
+  return bound > target || bound.IsForever();
+}
+
+void TimeKeeper::Grant(Tag tag) {
+  pending_ = false;
+  granted_ = tag;
+  firm_ = std::max(firm_, tag.After(lookahead_));
+}
+
+Tag TimeKeeper::Close() {
+  // The others may have gone ahead on the strength of our conditional promise.
+  const Tag last = awaiting_event() ? std::max(firm_, written_.conditional) : firm_;
+  pending_ = false;
+  return std::max(last, Tag{});
+}
+
+}  // namespace lrd::core

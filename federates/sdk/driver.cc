@@ -1,0 +1,162 @@
+#include "federates/sdk/driver.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "absl/cleanup/cleanup.h"
+#include "net/status.h"
+
+namespace lrd::sdk {
+namespace {
+
+using std::chrono_literals::operator""ms;
+using std::chrono_literals::operator""us;
+
+// A wait polls and yields for this long after its last progress, and then sleeps.
+constexpr Duration kYieldFor = 200us;
+// A yield this slow gave a whole time slice to other work. A sleeper would have been woken sooner.
+constexpr Duration kSlowYield = 2ms;
+constexpr Duration kSleepAfterSlowYield = 20ms;
+// Sends in receive order that are closer together than this are a burst, and are packed.
+constexpr Duration kBurstGap = 20us;
+constexpr Duration kBurstFlushDelay = 500us;
+constexpr Duration kBackgroundTick = 10ms;
+
+constexpr auto kRelaxed = std::memory_order_relaxed;
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Driver>> Driver::Create(core::Config config,
+                                                       const net::Interface& interface) {
+  LRD_ASSIGN_OR_RETURN(net::UdpSocket socket, net::UdpSocket::Open(interface));
+  LRD_ASSIGN_OR_RETURN(net::Waker caller, net::Waker::Create());
+  LRD_ASSIGN_OR_RETURN(net::Waker background, net::Waker::Create());
+  return std::unique_ptr<Driver>(new Driver(std::move(config), {interface, std::move(socket)},
+                                            std::move(caller), std::move(background)));
+}
+
+Driver::Driver(core::Config config, SocketLink link, net::Waker caller, net::Waker background)
+    : link_(std::move(link)),
+      engine_(std::move(config)),
+      caller_waker_(std::move(caller)),
+      background_waker_(std::move(background)),
+      background_([this](const std::stop_token& stop) { RunBackground(stop); }) {}
+
+Driver::~Driver() {
+  background_.request_stop();
+  background_waker_.Wake();
+}
+
+bool Driver::Pump(Instant now, bool thorough) {
+  if (!engine_.begun()) return false;
+  const bool arrived = link_.Receive(
+      thorough, [&](absl::Span<char> datagram) { engine_.OnDatagram(datagram, now); });
+  if (arrived || thorough || now >= engine_.next_time()) Update(now);
+  return arrived;
+}
+
+void Driver::Update(Instant now) {
+  engine_.Update(now);
+  if (!link_.status().ok()) engine_.Fail(link_.status());
+  if (waiting_aside_ > 0) updated_.notify_all();
+}
+
+void Driver::OnSent(bool timestamped) {
+  if (!engine_.time().started()) return;
+  if (engine_.HasFullTrain()) {
+    attended_.store(true, kRelaxed);
+    Pump();
+    return;
+  }
+  if (timestamped || flush_owed_.load(kRelaxed)) return;
+  if (const Instant now = Now(); now - last_prompt_send_ > kBurstGap) {
+    Update(now);
+    last_prompt_send_ = Now();
+  } else {
+    flush_owed_.store(true, kRelaxed);
+    background_waker_.Wake();
+  }
+}
+
+absl::Status Driver::Wait(Lock& lock, absl::FunctionRef<bool()> done, Instant deadline) {
+  waiting_.store(true, kRelaxed);
+  const absl::Cleanup leave = [&] {
+    waiting_.store(false, kRelaxed);
+    attended_.store(true, kRelaxed);
+    last_prompt_send_ = {};  // The next send may be an answer that somebody is waiting for.
+  };
+  Instant now = Now();
+  Instant progressed = now;
+  for (bool slept = false;;) {
+    if (!engine_.failure().ok()) return engine_.failure();
+    if (done()) return absl::OkStatus();
+    if (cancelled_.load(kRelaxed) && cancelled_.exchange(false)) {
+      return absl::CancelledError("the call was cancelled");
+    }
+    const uint64_t bytes_before = engine_.bytes_read();
+    const bool arrived = Pump(now, /*thorough=*/std::exchange(slept, false) || now >= deadline);
+    if (engine_.bytes_read() != bytes_before || (arrived && engine_.IsBacklogged()))
+      progressed = now;
+    if (!engine_.failure().ok()) return engine_.failure();
+    if (done()) return absl::OkStatus();
+    if (now >= deadline) return absl::DeadlineExceededError("timed out");
+
+    if (now - progressed < kYieldFor && now >= sleep_rather_than_yield_until_) {
+      lock.unlock();
+      sched_yield();
+      lock.lock();
+      const Instant before = std::exchange(now, Now());
+      if (now - before > kSlowYield) sleep_rather_than_yield_until_ = now + kSleepAfterSlowYield;
+    } else {
+      const Instant until = std::min(deadline, engine_.next_time());
+      const auto sockets = engine_.begun() ? link_.descriptors() : decltype(link_.descriptors()){};
+      lock.unlock();
+      caller_waker_.Sleep(until, sockets);
+      lock.lock();
+      now = Now();
+      slept = true;
+    }
+  }
+}
+
+void Driver::Notify() {
+  Update(Now());
+  if (waiting_.load(kRelaxed)) caller_waker_.Wake();
+}
+
+void Driver::WaitAside(Lock& lock, absl::FunctionRef<bool()> done) {
+  ++waiting_aside_;
+  updated_.wait(lock, done);
+  --waiting_aside_;
+}
+
+void Driver::Cancel() {
+  cancelled_ = true;
+  caller_waker_.Wake();
+}
+
+void Driver::RunBackground(const std::stop_token& stop) {
+  while (!stop.stop_requested()) {
+    const bool flush = flush_owed_.load(kRelaxed);
+    if (flush) {
+      std::this_thread::sleep_for(kBurstFlushDelay);
+    } else if (attended_.exchange(false, kRelaxed) || waiting_.load(kRelaxed)) {
+      background_waker_.Sleep(Now() + kBackgroundTick);
+      continue;
+    }
+    Lock lock(mutex_);
+    flush_owed_.store(false, kRelaxed);
+    Pump();
+    if (waiting_.load(kRelaxed)) caller_waker_.Wake();  // We may have taken what it waits for.
+    // The model's thread may set an earlier timer without telling us, hence the tick.
+    const Instant until = std::min(engine_.next_time(), Now() + kBackgroundTick);
+    const bool listen = engine_.begun() && !flush;
+    const auto sockets = listen ? link_.descriptors() : decltype(link_.descriptors()){};
+    lock.unlock();
+    background_waker_.Sleep(until, sockets);
+  }
+}
+
+}  // namespace lrd::sdk

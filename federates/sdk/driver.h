@@ -1,0 +1,87 @@
+#ifndef LRD_FEDERATES_SDK_DRIVER_H_
+#define LRD_FEDERATES_SDK_DRIVER_H_
+
+#include <atomic>
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include <thread>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "federates/sdk/core/engine.h"
+#include "federates/sdk/socket_link.h"
+#include "net/waker.h"
+
+namespace lrd::sdk {
+
+// Runs an engine on real sockets.
+//
+// The model's own thread does the work while it is inside a call, so a step needs no hand-off.
+// While the model computes, a background thread takes over acknowledgements, repairs and liveness.
+// One lock guards the engine and the link.
+class Driver {
+ public:
+  using Lock = std::unique_lock<std::mutex>;
+
+  static absl::StatusOr<std::unique_ptr<Driver>> Create(core::Config config,
+                                                        const net::Interface& interface);
+  ~Driver();
+
+  Lock Acquire() { return Lock(mutex_); }
+  core::Engine& engine() { return engine_; }
+  SocketLink& link() { return link_; }
+
+  // ---- For the model's thread, with the lock held.
+
+  // Lets the engine act on what was just asked of it.
+  void Update() { Update(Now()); }
+  // Also takes in what has arrived.
+  void Pump() { Pump(Now(), /*thorough=*/true); }
+
+  // Sends a message that was just written, now or soon. One in receive order leaves at once unless
+  // it is part of a burst; a timestamped one waits for the promise, or for a full train.
+  void OnSent(bool timestamped);
+
+  // Pumps until `done`. Fails with DEADLINE_EXCEEDED, CANCELLED, or the engine's failure.
+  absl::Status Wait(Lock& lock, absl::FunctionRef<bool()> done, Instant deadline);
+  bool is_waiting() const { return waiting_; }
+
+  // ---- For other threads.
+
+  // Call with the lock held, after changing anything that a waiter may be waiting for.
+  void Notify();
+  // Waits, without pumping, until `done`. It is tested after every update.
+  void WaitAside(Lock& lock, absl::FunctionRef<bool()> done);
+  // Needs no lock, and is safe in a signal handler.
+  void Cancel();
+
+ private:
+  Driver(core::Config config, SocketLink link, net::Waker caller, net::Waker background);
+
+  // Returns whether anything arrived.
+  bool Pump(Instant now, bool thorough);
+  void Update(Instant now);
+  void RunBackground(const std::stop_token& stop);
+
+  std::mutex mutex_;
+  SocketLink link_;
+  core::Engine engine_;
+  const net::Waker caller_waker_;
+  const net::Waker background_waker_;
+
+  std::condition_variable updated_;
+  int waiting_aside_ = 0;
+  Instant last_prompt_send_;
+  Instant sleep_rather_than_yield_until_;
+
+  std::atomic<bool> cancelled_ = false;
+  std::atomic<bool> waiting_ = false;     // The model's thread is in Wait().
+  std::atomic<bool> attended_ = false;    // It has pumped since the background thread last looked.
+  std::atomic<bool> flush_owed_ = false;  // The background thread is to send what is waiting.
+  std::jthread background_;
+};
+
+}  // namespace lrd::sdk
+
+#endif  // LRD_FEDERATES_SDK_DRIVER_H_

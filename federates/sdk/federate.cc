@@ -1,0 +1,307 @@
+// The public face of the SDK. It only passes calls on, and turns their statuses into exceptions.
+
+#include "lrd/federate.h"
+
+#include <algorithm>
+#include <exception>
+#include <set>
+
+#include "absl/strings/str_cat.h"
+#include "federates/sdk/conductor.h"
+#include "federates/sdk/dispatcher.h"
+#include "federates/sdk/session.h"
+#include "model/text.h"
+#include "net/crypto.h"
+
+namespace lrd {
+namespace {
+
+using Goal = sdk::Conductor::Goal;
+
+constexpr int kMaxResults = 10'000;
+constexpr size_t kMaxResultSize = 1024;
+
+[[noreturn]] void Throw(const absl::Status& status) {
+  using enum absl::StatusCode;
+  using Code = Error::Code;
+  static constexpr std::pair<absl::StatusCode, Code> kCodes[] = {
+      {kInvalidArgument, Code::kInvalidArgument},
+      {kNotFound, Code::kNotFound},
+      {kAlreadyExists, Code::kAlreadyExists},
+      {kFailedPrecondition, Code::kWrongState},
+      {kDeadlineExceeded, Code::kTimedOut},
+      {kCancelled, Code::kCancelled},
+      {kAborted, Code::kRunFailed},
+      {kResourceExhausted, Code::kLimitExceeded},
+      {kUnauthenticated, Code::kRefused},
+      {kPermissionDenied, Code::kRefused},
+      {kUnavailable, Code::kUnavailable}};
+  const auto* known =
+      std::ranges::find(kCodes, status.code(), [](const auto& c) { return c.first; });
+  throw Error(known == std::end(kCodes) ? Code::kInternal : known->second,
+              std::string(status.message()));
+}
+
+void Check(const absl::Status& status) {
+  if (!status.ok()) [[unlikely]] {
+    Throw(status);
+  }
+}
+
+template <typename T>
+T Check(absl::StatusOr<T> result) {
+  Check(result.status());
+  return *std::move(result);
+}
+
+}  // namespace
+
+struct Federate::Impl {
+  explicit Impl(const Options& options)
+      : session(Check(sdk::Session::Connect(options))),
+        driver(session->driver()),
+        engine(driver.engine()),
+        role(session->assignment().role()),
+        // The others get their events in no fixed order.
+        dispatcher(session->assignment().settings().trace() && options.constrained &&
+                   !role.terms().observer()),
+        conductor(options, session.get(), &dispatcher) {}
+
+  ~Impl() {
+    if (conductor.has_left()) return;
+    sdk::Driver::Lock lock = driver.Acquire();
+    absl::Status status = engine.failure();
+    lock.unlock();
+    if (status.ok() && std::uncaught_exceptions() > exceptions_at_start) {
+      status = absl::AbortedError("an exception ended it");
+    } else if (status.ok() && !conductor.can_resign()) {
+      status = absl::AbortedError("it gave up while joining or leaving");
+    } else if (status.ok()) {
+      try {
+        status = Resign(kForever);
+      } catch (...) {
+        status = absl::AbortedError("a callback threw an exception");
+      }
+      if (!status.ok())
+        conductor.Log(absl::StrCat(role.name(), " could not resign: ", status.message()));
+    }
+    if (!status.ok()) session->Abandon(std::string(status.message()));
+  }
+
+  absl::Status Resign(Time timeout) {
+    return conductor.Resign(
+        [&] {
+          outcome.set_trace(dispatcher.Trace());
+          for (const auto& [name, value] : role.parameters()) {
+            if (!parameters_read.contains(name)) outcome.add_unread_parameters(name);
+          }
+          return outcome;
+        },
+        timeout);
+  }
+
+  // Runs `send` on the outbox once there is room.
+  template <typename Function>
+  auto Sending(Time timeout, Function send) {
+    sdk::Driver::Lock lock = driver.Acquire();
+    Check(conductor.PrepareToSend(lock, timeout));
+    auto result = send(engine.outbox());
+    if (result.ok()) [[likely]] {
+      driver.OnSent(engine.outbox().last_was_timestamped());
+    }
+    return Check(std::move(result));
+  }
+
+  // Runs a change of declarations.
+  template <typename Function>
+  uint32_t Declaring(Function declare) {
+    const sdk::Driver::Lock lock = driver.Acquire();
+    Check(conductor.CheckUsable());
+    const uint32_t id = Check(declare());
+    session->Redeclare();
+    driver.Update();
+    return id;
+  }
+
+  const int exceptions_at_start = std::uncaught_exceptions();
+  const std::unique_ptr<sdk::Session> session;
+  sdk::Driver& driver;
+  core::Engine& engine;
+  const v1::Role& role;
+  sdk::Dispatcher dispatcher;
+  sdk::Conductor conductor;
+  std::set<std::string, std::less<>> parameters_read;
+  v1::Outcome outcome;
+};
+
+Federate::Federate(const Options& options) : impl_(std::make_unique<Impl>(options)) {}
+Federate::Federate(StepSize step) : Federate(Options{.step = step}) {}
+Federate::Federate(Federate&&) noexcept = default;
+Federate& Federate::operator=(Federate&&) noexcept = default;
+Federate::~Federate() = default;
+
+const std::string& Federate::name() const { return impl_->role.name(); }
+int Federate::index() const { return impl_->role.index(); }
+int Federate::count() const { return std::max(impl_->role.count(), 1u); }
+int Federate::incarnation() const { return impl_->session->assignment().incarnation(); }
+Time Federate::until() const { return impl_->conductor.until(); }
+
+uint64_t Federate::seed() const {
+  return net::Hash64({absl::StrCat(impl_->session->assignment().settings().seed()), name()});
+}
+
+std::optional<ParameterText> Federate::FindParameter(std::string_view name, bool required) const {
+  const auto& parameters = impl_->role.parameters();
+  if (const auto found = parameters.find(name); found != parameters.end()) {
+    impl_->parameters_read.emplace(name);
+    return ParameterText{found->first, found->second};
+  }
+  if (!required) return std::nullopt;
+  std::vector<std::string> names;
+  for (const auto& [known, value] : parameters) names.push_back(known);
+  std::ranges::sort(names);
+  Throw(absl::NotFoundError(absl::StrCat(
+      this->name(), " needs the parameter '", name, "' under its `params` in the federation file",
+      names.empty() ? ""
+                    : absl::StrCat("; the nearest there is '", model::Nearest(name, names), "'"))));
+}
+
+void Federate::ReportField(const Field& field) {
+  if (impl_->conductor.has_left())
+    Throw(absl::FailedPreconditionError("this federate has resigned"));
+  auto& results = *impl_->outcome.mutable_results();
+  const auto known = std::ranges::find(results, field.name(), &v1::Result::name);
+  if (field.name().size() > core::kMaxNameSize || field.bytes().size() > kMaxResultSize ||
+      (known == results.end() && results.size() == kMaxResults)) {
+    Throw(absl::InvalidArgumentError(
+        absl::StrCat("a federate may report ", kMaxResults, " results, with names of up to ",
+                     core::kMaxNameSize, " bytes and texts of up to ", kMaxResultSize)));
+  }
+  v1::Result& result = known == results.end() ? *results.Add() : *known;
+  result.set_name(field.name());
+  const Value value{field.name(), field.type(), field.bytes()};
+  switch (field.type()) {
+    case ValueType::kBytes:
+      return result.set_text(value.bytes);
+    case ValueType::kInteger:
+      return result.set_integer(value.As<int64_t>());
+    case ValueType::kUnsigned:
+      return result.set_unsigned_integer(value.As<uint64_t>());
+    case ValueType::kReal:
+      return result.set_number(value.As<double>());
+  }
+}
+
+Class Federate::Publish(std::string_view class_name, Order order) {
+  return Class{impl_->Declaring(
+      [&] { return impl_->engine.Publish(class_name, order == Order::kTimestamp); })};
+}
+
+void Federate::Subscribe(std::string_view class_name, Callback on_message, Callback on_remove) {
+  impl_->Declaring([&] { return impl_->engine.Subscribe(class_name); });
+  impl_->dispatcher.Add(std::string(class_name), std::move(on_message), std::move(on_remove));
+}
+
+void Federate::Unsubscribe(std::string_view class_name) {
+  impl_->dispatcher.Remove(impl_->Declaring([&] { return impl_->engine.Unsubscribe(class_name); }));
+}
+
+void Federate::OnDeparture(std::function<void(const Departure&)> callback) {
+  impl_->dispatcher.set_on_departure(std::move(callback));
+  const sdk::Driver::Lock lock = impl_->driver.Acquire();
+  impl_->engine.WantDepartures();
+}
+
+void Federate::Send(Class interaction, Fields values, Time timeout) {
+  impl_->Sending(timeout, [&](core::Outbox& out) {
+    return out.Send(static_cast<uint32_t>(interaction), values, std::nullopt);
+  });
+}
+
+void Federate::SendAt(Time time, Class interaction, Fields values, Time timeout) {
+  impl_->Sending(timeout, [&](core::Outbox& out) {
+    return out.Send(static_cast<uint32_t>(interaction), values, time);
+  });
+}
+
+ObjectId Federate::Register(Class object_class, std::string_view name, Fields values,
+                            Time timeout) {
+  return impl_->Sending(timeout, [&](core::Outbox& out) {
+    return out.Register(static_cast<uint32_t>(object_class), name, values);
+  });
+}
+
+void Federate::Update(ObjectId object, Fields values, Time timeout) {
+  impl_->Sending(timeout,
+                 [&](core::Outbox& out) { return out.Update(object, values, std::nullopt); });
+}
+
+void Federate::UpdateAt(Time time, ObjectId object, Fields values, Time timeout) {
+  impl_->Sending(timeout, [&](core::Outbox& out) { return out.Update(object, values, time); });
+}
+
+void Federate::Remove(ObjectId object, Time timeout) {
+  impl_->Sending(timeout, [&](core::Outbox& out) { return out.Remove(object); });
+}
+
+bool Federate::Step(Time timeout) {
+  return Check(impl_->conductor.Advance({Goal::Kind::kStep}, timeout));
+}
+
+bool Federate::AdvanceTo(Time time, Time timeout) {
+  return Check(impl_->conductor.Advance({Goal::Kind::kAdvance, time}, timeout));
+}
+
+bool Federate::NextEvent(Time limit, Time timeout) {
+  return Check(impl_->conductor.Advance({Goal::Kind::kNextEvent, limit}, timeout));
+}
+
+bool Federate::Iterate(Time timeout) {
+  return Check(impl_->conductor.Advance({Goal::Kind::kIterate}, timeout));
+}
+
+void Federate::RequestStep() { Check(impl_->conductor.Request({Goal::Kind::kStep})); }
+void Federate::RequestAdvanceTo(Time time) {
+  Check(impl_->conductor.Request({Goal::Kind::kAdvance, time}));
+}
+void Federate::RequestNextEvent(Time limit) {
+  Check(impl_->conductor.Request({Goal::Kind::kNextEvent, limit}));
+}
+
+bool Federate::advancing() const { return impl_->conductor.advancing(); }
+size_t Federate::Poll(Time wait) { return Check(impl_->conductor.Poll(wait)); }
+bool Federate::finished() const { return impl_->conductor.finished(); }
+void Federate::Start(Time timeout) { Check(impl_->conductor.Start(timeout)); }
+
+void Federate::Synchronize(std::string_view label, Time timeout) {
+  Check(impl_->conductor.Synchronize(std::string(label), timeout));
+}
+
+Time Federate::now() const { return impl_->conductor.now().time; }
+uint32_t Federate::microstep() const { return impl_->conductor.now().microstep; }
+
+Time Federate::earliest_send() const {
+  const sdk::Driver::Lock lock = impl_->driver.Acquire();
+  return impl_->engine.outbox().Earliest().time;
+}
+
+Time Federate::lookahead() const {
+  const sdk::Driver::Lock lock = impl_->driver.Acquire();
+  return impl_->engine.time().lookahead();
+}
+
+void Federate::SetLookahead(Time lookahead) {
+  const sdk::Driver::Lock lock = impl_->driver.Acquire();
+  Check(impl_->conductor.CheckUsable());
+  Check(impl_->engine.SetLookahead(lookahead));
+}
+
+ClockReading Federate::ReadClock() const {
+  const clock::Reading reading = impl_->session->ReadClock();
+  return {reading.time, reading.error_bound, static_cast<ClockReading::State>(reading.state)};
+}
+
+void Federate::Resign(Time timeout) { Check(impl_->Resign(timeout)); }
+void Federate::Cancel() { impl_->driver.Cancel(); }
+
+}  // namespace lrd

@@ -1,0 +1,440 @@
+#include "federates/sdk/session.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <chrono>
+
+#include "absl/strings/str_cat.h"
+#include "net/crypto.h"
+#include "net/files.h"
+#include "net/status.h"
+#include "proto/client.h"
+
+namespace lrd::sdk {
+namespace {
+
+using std::chrono_literals::operator""s;
+using std::chrono_literals::operator""ms;
+
+constexpr Duration kReportInterval = 500ms;
+constexpr Duration kQuickCall = 1s;
+constexpr size_t kUdpAndIpHeaders = 28;
+
+std::string Choose(const std::string& option, const char* variable) {
+  return option.empty() ? net::Environment(variable) : option;
+}
+
+absl::StatusOr<core::Config> ToConfig(const Options& options) {
+  if (options.step.length < Time(0) || options.step.parts <= 0 ||
+      (options.step.length > Time(0) && options.step.length.count() < options.step.parts)) {
+    return absl::InvalidArgumentError("a step must be at least a nanosecond");
+  }
+  if (options.lookahead.value_or(Time(0)) < Time(0)) {
+    return absl::InvalidArgumentError("lookahead cannot be negative");
+  }
+  const std::string name = Choose(options.name, "LRD_NAME");
+  return core::Config{
+      .name = name.empty() ? program_invocation_short_name : name,
+      .regulating = options.regulating,
+      .constrained = options.constrained,
+      .lookahead = options.lookahead.value_or(options.step.length / options.step.parts),
+      .max_step_bytes = options.max_step_bytes,
+      .max_microsteps = options.max_microsteps};
+}
+
+}  // namespace
+
+Session::Session() = default;
+
+absl::StatusOr<std::unique_ptr<Session>> Session::Connect(const Options& options) {
+  LRD_ASSIGN_OR_RETURN(core::Config config, ToConfig(options));
+  LRD_ASSIGN_OR_RETURN(const net::Interface interface,
+                       net::FindInterface(Choose(options.interface, "LRD_INTERFACE")));
+  LRD_ASSIGN_OR_RETURN(const net::Credential credential, net::LoadCredential(options.credential));
+  std::unique_ptr<Session> session(new Session);
+  LRD_ASSIGN_OR_RETURN(session->client_, rpc::Client::Create(options.services, credential));
+  if (interface.IsLoopback() && !session->client_->address().IsLoopback()) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("the services are at ", session->client_->address().ToString(),
+                     ", so name the interface that reaches them in LRD_INTERFACE"));
+  }
+  v1::ApplyRequest request;
+  request.set_federation(Choose(options.federation, "LRD_FEDERATION"));
+  request.set_name(config.name);
+  request.set_observer(options.observer);
+  request.set_application(net::RandomBytes(16));
+  LRD_ASSIGN_OR_RETURN(session->assignment_,
+                       session->client_->Call(&rpc::TaskGroups::Apply, request,
+                                              After(Now(), options.connect_timeout)));
+  config.incarnation = session->assignment_.incarnation();
+  config.observer = session->assignment_.role().terms().observer();
+  config.regulating &= !config.observer;
+  session->step_ = options.step;
+  session->warn_after_ = options.warn_after;
+  LRD_ASSIGN_OR_RETURN(session->clock_, clock::CompoundedClock::Open(interface));
+  LRD_ASSIGN_OR_RETURN(session->driver_, Driver::Create(std::move(config), interface));
+  session->worker_ = std::jthread(&Session::RunJobs, session.get());
+  return session;
+}
+
+Session::~Session() {
+  if (driver_ == nullptr) return;
+  {
+    const Driver::Lock lock = driver_->Acquire();
+    stopping_ = true;
+    job_posted_.notify_one();
+    driver_->Notify();
+  }
+  client_->Shutdown();
+}
+
+void Session::Post(Job job) {
+  jobs_.push_back(std::move(job));
+  job_posted_.notify_one();
+}
+
+void Session::RunJobs() {
+  for (;;) {
+    Driver::Lock lock = driver_->Acquire();
+    job_posted_.wait(lock, [&] { return stopping_ || !jobs_.empty(); });
+    if (stopping_) return;
+    const Job job = std::move(jobs_.front());
+    jobs_.pop_front();
+    lock.unlock();
+    Fail(job());
+  }
+}
+
+void Session::Fail(const absl::Status& status) {
+  const Driver::Lock lock = driver_->Acquire();
+  if (!stopping_ && !left_) driver_->engine().Fail(status);
+  driver_->Notify();
+}
+
+template <typename Method, typename Request>
+auto Session::Call(Method method, Request request, const char* purpose, Instant deadline) {
+  const auto note = [&](core::Wait wait) {
+    const Driver::Lock lock = driver_->Acquire();
+    call_ = std::move(wait);
+  };
+  request.set_federation(assignment_.federation());
+  note({{rpc::ShortName(method)}, absl::StrCat(purpose, "; is that service running?")});
+  auto response = client_->Call(method, request, deadline);
+  note({});
+  return response;
+}
+
+void Session::Join() {
+  if (std::exchange(join_requested_, true)) return;
+  Post([this] {
+    LRD_RETURN_IF_ERROR(JoinRegistry());
+    LRD_RETURN_IF_ERROR(Begin());
+    return Admit();
+  });
+}
+
+absl::Status Session::JoinRegistry() {
+  const core::Config& config = driver_->engine().parts().config;
+  v1::DeclareRequest declare;
+  v1::JoinRequest join;
+  v1::Member& member = *join.mutable_member();
+  {
+    const Driver::Lock lock = driver_->Acquire();
+    *declare.mutable_declaration() = driver_->engine().Declaration();
+    *member.mutable_data_address() = ToProto(driver_->link().own().address());
+    member.set_datagram_size(driver_->link().interface().mtu - kUdpAndIpHeaders);
+  }
+  LRD_ASSIGN_OR_RETURN(v1::Routes routes,
+                       Call(&rpc::Data::Declare, declare, "to record its classes"));
+  if (routes.planned()) {
+    // The others stand still from our join to our admission, so make sure that it can be had.
+    LRD_RETURN_IF_ERROR(Call(&rpc::Time::GetStatus, v1::FederationRef(), "to admit it").status());
+  }
+  join.set_wire_version(net::kWireVersion);
+  member.set_name(config.name);
+  member.set_incarnation(config.incarnation);
+  *member.mutable_terms() = assignment_.role().terms();
+  member.set_join_id(net::RandomBytes(16));
+  *member.mutable_clock_address() = ToProto(clock_->address());
+  member.set_regulating(config.regulating);
+  member.set_constrained(config.constrained);
+  const Instant asked = Now();
+  LRD_ASSIGN_OR_RETURN(v1::JoinResponse response,
+                       Call(&rpc::Registry::Join, join, "to let it join"));
+
+  const Driver::Lock lock = driver_->Acquire();
+  ticket_ = {std::move(member), std::move(response), asked, std::move(routes)};
+  for (auto follow : {&Session::WatchViews, &Session::SendHeartbeats, &Session::SendReports}) {
+    followers_.emplace_back(follow, this);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Session::Begin() {
+  core::Engine& engine = driver_->engine();
+  Driver::Lock lock = driver_->Acquire();
+  driver_->WaitAside(lock, [&] { return view_.started() || stopping_ || !engine.failure().ok(); });
+  if (!view_.started()) return absl::CancelledError("the run never started");
+  if (!ticket_.routes.planned()) {
+    lock.unlock();
+    LRD_ASSIGN_OR_RETURN(v1::Routes routes,
+                         Call(&rpc::Data::Plan, v1::FederationRef(), "to plan the routes"));
+    lock.lock();
+    ticket_.routes = std::move(routes);
+  }
+  SocketLink& link = driver_->link();
+  const v1::Transport transport = assignment_.settings().transport();
+  ticket_.always_multicast = transport == v1::TRANSPORT_MULTICAST;
+  ticket_.multicast = ticket_.always_multicast ||
+                      (transport == v1::TRANSPORT_AUTO && !link.interface().IsLoopback());
+  ticket_.socket_buffer_size = link.own().receive_buffer_size();
+  if (ticket_.multicast)
+    LRD_RETURN_IF_ERROR(link.OpenGroups(FromProto(ticket_.routes.first_group())));
+  engine.Begin(ticket_, &link, Now());
+  InstallView();
+  driver_->Notify();
+  return absl::OkStatus();
+}
+
+absl::Status Session::Admit() {
+  core::Engine& engine = driver_->engine();
+  Driver::Lock lock = driver_->Acquire();
+  driver_->WaitAside(
+      lock, [&] { return engine.earliest_start() || stopping_ || !engine.failure().ok(); });
+  if (!engine.earliest_start()) return absl::CancelledError("the peers never answered");
+  v1::AdmitRequest request;
+  request.set_member(ticket_.response.member());
+  request.set_name(ticket_.member.name());
+  request.set_lookahead_ns(engine.time().lookahead().count());
+  *request.mutable_earliest() = core::ToProto(*engine.earliest_start());
+  if (step_.length > Time(0)) {
+    request.mutable_step()->set_ns(step_.length.count());
+    request.mutable_step()->set_parts(step_.parts);
+  }
+  lock.unlock();
+  LRD_ASSIGN_OR_RETURN(const v1::Admission admission,
+                       Call(&rpc::Time::Admit, request, "to admit it"));
+  lock.lock();
+  engine.Start(Duration(admission.start_ns()));
+  return absl::OkStatus();
+}
+
+void Session::WatchViews() {
+  v1::MemberRef ref;
+  ref.set_federation(assignment_.federation());
+  ref.set_member(ticket_.response.member());
+  Fail(client_->Watch(&rpc::Registry::Watch, ref, [&](const v1::View& view) {
+    const Driver::Lock lock = driver_->Acquire();
+    if (view.number() <= view_.number()) return true;
+    const absl::Status status = core::CheckView(view, ref.member());
+    if (status.ok()) {
+      view_ = view;
+      if (driver_->engine().begun()) InstallView();
+    } else if (!leaving_) {
+      driver_->engine().Fail(status);
+    }
+    driver_->Notify();
+    return status.ok();
+  }));
+}
+
+void Session::InstallView() {
+  driver_->link().OnView(view_);
+  driver_->engine().OnView(view_, Now());
+
+  std::vector<clock::CompoundedClock::Member> members;
+  uint32_t beacon_sender = 0;
+  for (const v1::Member& member : view_.members()) {
+    seen_regulator_ |= member.regulating();
+    // If the named sender has gone, the oldest member takes over.
+    if (member.id() == view_.beacon_sender() ||
+        (beacon_sender == 0 && !member.terms().observer())) {
+      beacon_sender = member.id();
+    }
+    const auto known =
+        std::ranges::find(clock_members_, member.id(), &clock::CompoundedClock::Member::id);
+    members.push_back(
+        known != clock_members_.end()
+            ? *known
+            : clock::CompoundedClock::Member{
+                  member.id(), FromProto(member.clock_address()),
+                  net::DeriveKey(ticket_.response.key(), member.join_id(), "lrd clock")});
+  }
+  clock_members_ = std::move(members);
+  clock_->SetMembers(ticket_.response.member(), beacon_sender, clock_members_);
+}
+
+void Session::SendHeartbeats() {
+  const Duration timeout(ticket_.response.silence_timeout_ns());
+  core::Engine& engine = driver_->engine();
+  for (Instant asked = Now(); client_->SleepUntil(asked + timeout / 8);) {
+    Driver::Lock lock = driver_->Acquire();
+    if (leaving_) return;
+    const absl::Status failure = engine.failure();
+    asked = Now();
+    v1::HeartbeatRequest request = engine.Heartbeat(asked);
+    lock.unlock();
+    // The model may compute for a long time before it finds out.
+    if (!failure.ok()) return Abandon(std::string(failure.message()));
+
+    request.set_federation(assignment_.federation());
+    request.set_member(ticket_.response.member());
+    const absl::Status status =
+        client_->Call(&rpc::Registry::Heartbeat, request, asked + timeout / 4).status();
+    lock.lock();
+    if (status.ok()) {
+      ticket_.asked = asked;
+      engine.OnHeartbeatAnswered(asked);
+    } else if (absl::IsAborted(status) && !leaving_) {
+      engine.Fail(absl::AbortedError(
+          absl::StrCat(ticket_.member.name(), " was evicted: ", status.message())));
+    }
+    driver_->Notify();
+  }
+}
+
+void Session::SendReports() {
+  const Instant joined = Now();
+  while (client_->SleepUntil(Now() + kReportInterval)) {
+    v1::ReportRequest report;
+    report.set_federation(assignment_.federation());
+    v1::DeclareRequest declare;
+    Driver::Lock lock = driver_->Acquire();
+    *report.mutable_report() = MakeReport();
+    if (std::exchange(redeclare_, false))
+      *declare.mutable_declaration() = driver_->engine().Declaration();
+    const bool slow_start = !view_.started() && Now() - joined + 2 * kReportInterval > warn_after_;
+    lock.unlock();
+
+    if (slow_start) FindMissingRoster();
+    client_->Call(&rpc::Time::Report, report, Now() + kQuickCall).IgnoreError();
+    if (!declare.has_declaration()) continue;
+    declare.set_federation(assignment_.federation());
+    if (!client_->Call(&rpc::Data::Declare, declare, Now() + kQuickCall).ok()) {
+      lock.lock();
+      redeclare_ = true;
+    }
+  }
+}
+
+void Session::FindMissingRoster() {
+  std::vector<std::string> missing;
+  const auto groups = client_->Call(&rpc::TaskGroups::List, v1::Empty(), Now() + kQuickCall);
+  if (!groups.ok()) return;
+  for (const v1::Group& group : groups->groups()) {
+    if (group.federation() != assignment_.federation()) continue;
+    for (const v1::Seat& seat : group.seats()) {
+      if (seat.state() < v1::Seat::STATE_READY && !seat.role().late())
+        missing.push_back(seat.role().name());
+    }
+  }
+  const Driver::Lock lock = driver_->Acquire();
+  missing_roster_ = std::move(missing);
+}
+
+v1::MemberReport Session::MakeReport() const {
+  const core::Engine& engine = driver_->engine();
+  v1::MemberReport report;
+  report.set_member(ticket_.response.member());
+  report.set_name(ticket_.member.name());
+  report.set_time_ns(std::max(engine.time().granted().time, Duration(0)).count());
+  report.set_lookahead_ns(engine.time().lookahead().count());
+  if (const core::Wait wait = Explain(); !wait.who.empty()) {
+    report.mutable_waiting_for()->Assign(wait.who.begin(), wait.who.end());
+    report.set_wait_reason(wait.why);
+  }
+  const clock::Reading reading = clock_->Read();
+  report.mutable_clock()->set_state(static_cast<v1::ClockReport::State>(reading.state));
+  report.mutable_clock()->set_error_bound_ns(reading.error_bound.count());
+  if (engine.begun()) {
+    engine.parts().transport->counters().ForEach(
+        [&](const char* name, uint64_t count) { (*report.mutable_counters())[name] = count; });
+  }
+  return report;
+}
+
+void Session::Redeclare() { redeclare_ = join_requested_; }
+
+void Session::Reach(const std::string& label, uint32_t count) {
+  sync_label_ = label;
+  sync_count_ = count;
+  v1::ReachRequest request;
+  request.set_member(ticket_.response.member());
+  request.set_label(label);
+  request.set_count(count);
+  Post([this, request] {
+    return Call(&rpc::Registry::Reach, request, "to note a sync point").status();
+  });
+}
+
+bool Session::HasPassed(const std::string& label, uint32_t count) const {
+  const auto point = std::ranges::find(view_.sync_points(), label, &v1::SyncPoint::label);
+  return point != view_.sync_points().end() && point->passed() >= count;
+}
+
+void Session::Leave(v1::Outcome outcome) {
+  v1::FinishRequest finish;
+  finish.set_name(ticket_.member.name());
+  finish.set_incarnation(assignment_.incarnation());
+  *outcome.mutable_report() = MakeReport();
+  *finish.mutable_outcome() = std::move(outcome);
+  // An observer may outlast the run and its services, and nothing depends on its leaving.
+  const bool observer = assignment_.role().terms().observer();
+  Post([this, finish, observer] {
+    const Instant deadline = observer ? Now() + kQuickCall : kNever;
+    absl::Status status =
+        Call(&rpc::TaskGroups::Finish, finish, "to take its results", deadline).status();
+    Driver::Lock lock = driver_->Acquire();
+    leaving_ = status.ok() || observer;
+    lock.unlock();
+    v1::MemberRef ref;
+    ref.set_member(ticket_.response.member());
+    if (status.ok())
+      status = Call(&rpc::Registry::Leave, ref, "to let it leave", deadline).status();
+    lock.lock();
+    left_ = status.ok() || observer;
+    return status;
+  });
+}
+
+void Session::Abandon(const std::string& reason) {
+  {
+    const Driver::Lock lock = driver_->Acquire();
+    driver_->engine().Fail(absl::AbortedError(reason));
+    if (!join_requested_ || left_) return;
+  }
+  v1::EvictRequest request;
+  request.set_federation(assignment_.federation());
+  request.set_name(assignment_.role().name());
+  request.set_incarnation(assignment_.incarnation());
+  request.set_reason(reason);
+  client_->Call(&rpc::Registry::Evict, request, Now() + kQuickCall).IgnoreError();
+}
+
+bool Session::RegulatorsHaveGone() const {
+  const core::TimeKeeper& time = driver_->engine().time();
+  return view_.closed() || (seen_regulator_ && time.started() && time.regulators().empty());
+}
+
+core::Wait Session::Explain() const {
+  const core::Engine& engine = driver_->engine();
+  if (!call_.who.empty()) return call_;
+  if (!engine.begun()) {
+    if (missing_roster_.empty()) return {{"TaskGroupManager"}, "to start the run"};
+    return {missing_roster_, "to join, so that the run can start"};
+  }
+  if (!engine.time().started() || engine.time().pending() || engine.IsBacklogged() || draining_) {
+    return engine.Explain(Now());
+  }
+  core::Wait wait{.why = absl::StrCat("to reach the sync point '", sync_label_, "'")};
+  const auto point = std::ranges::find(view_.sync_points(), sync_label_, &v1::SyncPoint::label);
+  if (point == view_.sync_points().end() || point->passed() >= sync_count_) return {};
+  for (const v1::Member& member : view_.members()) {
+    if (!member.terms().observer() && std::ranges::count(point->waiting(), member.id()) == 0) {
+      wait.who.push_back(member.name());
+    }
+  }
+  return wait.who.empty() ? engine.Explain(Now()) : wait;
+}
+
+}  // namespace lrd::sdk

@@ -1,0 +1,122 @@
+// Reading values, messages and parameters.
+
+#include <cmath>
+
+#include "absl/numeric/int128.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "federates/sdk/core/records.h"
+#include "lrd/message.h"
+#include "lrd/parameter.h"
+#include "model/text.h"
+
+namespace lrd {
+namespace {
+
+template <typename T>
+T Number(const Value& value) {
+  return net::ByteReader(value.bytes).Fixed<T>();
+}
+
+std::optional<absl::int128> WholeNumber(const Value& value) {
+  if (value.type == ValueType::kInteger) return Number<int64_t>(value);
+  if (value.type == ValueType::kUnsigned) return Number<uint64_t>(value);
+  if (value.type != ValueType::kReal) return std::nullopt;
+  const auto real = Number<double>(value);
+  if (std::abs(real) < 1e30 && std::trunc(real) == real) return absl::int128(real);
+  return std::nullopt;
+}
+
+}  // namespace
+
+double Value::AsReal() const {
+  if (type == ValueType::kReal) return Number<double>(*this);
+  if (type == ValueType::kBytes) Refuse("a number");
+  return static_cast<double>(*WholeNumber(*this));
+}
+
+int64_t Value::AsInteger(int64_t max) const {
+  const auto number = WholeNumber(*this);
+  if (!number || *number > max || *number < -max - 1) Refuse("an integer of that size");
+  return static_cast<int64_t>(*number);
+}
+
+uint64_t Value::AsUnsigned(uint64_t max) const {
+  const auto number = WholeNumber(*this);
+  if (!number || *number > max || *number < 0) Refuse("an unsigned integer of that size");
+  return static_cast<uint64_t>(*number);
+}
+
+void Value::Refuse(const char* wanted) const {
+  const std::string actual = type == ValueType::kBytes ? absl::StrCat(bytes.size(), " bytes")
+                             : type == ValueType::kReal
+                                 ? absl::StrCat("the number ", Number<double>(*this))
+                                 : absl::StrCat("the number ", *WholeNumber(*this));
+  throw Error(Error::Code::kInvalidArgument, absl::StrCat("the value '", name, "' is ", actual,
+                                                          ", and cannot be read as ", wanted));
+}
+
+std::optional<Value> Message::Find(std::string_view name) const {
+  net::ByteReader in(encoded);
+  for (Value value; core::ReadField(in, value);) {
+    if (value.name == name) return value;
+  }
+  return std::nullopt;
+}
+
+Value Message::At(std::string_view name) const {
+  if (const std::optional<Value> value = Find(name)) return *value;
+  std::vector<std::string> names;
+  for (const Value& value : values()) names.emplace_back(value.name);
+  throw Error(Error::Code::kNotFound,
+              absl::StrCat("this '", class_name, "' message from ", sender, " has no value '", name,
+                           "'; it has ", names.empty() ? "none" : model::ListNames(names)));
+}
+
+std::vector<Value> Message::values() const {
+  std::vector<Value> all;
+  net::ByteReader in(encoded);
+  for (Value value; core::ReadField(in, value);) all.push_back(value);
+  return all;
+}
+
+bool ParameterText::AsBool() const {
+  bool value = false;
+  if (!absl::SimpleAtob(text, &value)) Refuse("true or false");
+  return value;
+}
+
+double ParameterText::AsReal() const {
+  double value = 0;
+  if (!absl::SimpleAtod(text, &value) || std::isnan(value)) Refuse("a number");
+  return value;
+}
+
+int64_t ParameterText::AsInteger(int64_t max) const {
+  int64_t value = 0;
+  if (!absl::SimpleAtoi(text, &value) || value > max || value < -max - 1) {
+    Refuse(absl::StrCat("a whole number from ", -max - 1, " to ", max));
+  }
+  return value;
+}
+
+uint64_t ParameterText::AsUnsigned(uint64_t max) const {
+  uint64_t value = 0;
+  if (!absl::SimpleAtoi(text, &value) || value > max) {
+    Refuse(absl::StrCat("a whole number from 0 to ", max));
+  }
+  return value;
+}
+
+Time ParameterText::AsTime() const {
+  const absl::StatusOr<Duration> time = model::ParseTime(text);
+  if (!time.ok()) Refuse("a time with a unit, such as 20ms");
+  return *time;
+}
+
+void ParameterText::Refuse(const std::string& wanted) const {
+  throw Error(Error::Code::kInvalidArgument,
+              absl::StrCat("the parameter '", name, "' is '", text, "', but must be ", wanted));
+}
+
+}  // namespace lrd

@@ -1,0 +1,36 @@
+load("//tools:rules.bzl", "lrd_library")
+
+package(default_visibility = [
+    "//services:__pkg__",
+    "//tests:__subpackages__",
+])
+
+lrd_library(
+    name = "federation",
+    deps = [
+        "//model:text",
+        "//multicast:liveness",
+        "//net:address",
+        "//net:seal",
+        "//net:status",
+        "//net:time",
+        "//proto:registry_proto",
+        "//proto:stored_proto",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "service",
+    deps = [
+        ":federation",
+        "//net:crypto",
+        "//net:status",
+        "//net:udp_socket",
+        "//proto:registry_grpc",
+        "//services:hosted",
+        "//services:replies",
+        "//services:store",
+        "//services:table",
+    ],
+)

@@ -1,0 +1,198 @@
+#include "services/registry/service.h"
+
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <thread>
+
+#include "net/crypto.h"
+#include "net/status.h"
+#include "net/udp_socket.h"
+#include "proto/registry.grpc.pb.h"
+#include "services/registry/federation.h"
+#include "services/replies.h"
+#include "services/table.h"
+
+namespace lrd::services {
+namespace {
+
+using std::chrono_literals::operator""ms;
+
+constexpr Duration kTick = 100ms;
+// A launcher says more about a death than a closed port does, so it is given a head start.
+constexpr Duration kProbeDelay = 20ms;
+constexpr int kProbeTimeoutMs = 10;
+constexpr size_t kClosedFederationsKept = 32;
+
+using Base = v1::FederationRegistry::WithCallbackMethod_Watch<v1::FederationRegistry::Service>;
+using Context = grpc::ServerContext;
+
+class RegistryService final : public Base, public Hosted {
+ public:
+  explicit RegistryService(Store store) : table_(std::move(store), Now()) {
+    for (const auto& [id, federation] : table_) {
+      if (federation.view().closed()) closed_.push_back(id);
+    }
+  }
+
+  grpc::Service* service() override { return this; }
+  void Start(rpc::Client* /*others*/) override {
+    timer_ = std::jthread([this](const std::stop_token& stop) { RunTimer(stop); });
+  }
+
+  grpc::Status Create(Context*, const v1::CreateRequest* request, v1::Empty*) override {
+    if (request->silence_timeout_ns() <= 0) {
+      return Reply(absl::InvalidArgumentError("the silence timeout must be positive"));
+    }
+    const std::lock_guard lock(mutex_);
+    table_.FindOrAdd(request->federation(),
+                     Federation::New(net::RandomBytes(32), Duration(request->silence_timeout_ns())),
+                     Now());
+    table_.Save(request->federation());
+    return grpc::Status::OK;
+  }
+
+  grpc::Status Start(Context*, const v1::StartRequest* request, v1::Empty*) override {
+    return Apply(*request, [&](Federation& f) { f.Start(request->beacon_sender()); });
+  }
+
+  grpc::Status Close(Context*, const v1::CloseRequest* request, v1::Empty*) override {
+    const grpc::Status status = Apply(*request, [&](Federation& f) {
+      if (!f.view().closed()) closed_.push_back(request->federation());
+      f.Close(request->error());
+    });
+    const std::lock_guard lock(mutex_);
+    for (; closed_.size() > kClosedFederationsKept; closed_.pop_front()) {
+      table_.Erase(closed_.front());
+      watchers_.EndAll(closed_.front(), absl::NotFoundError("the run ended long ago"));
+    }
+    return status;
+  }
+
+  grpc::Status SetSuspended(Context*, const v1::SetSuspendedRequest* request, v1::Empty*) override {
+    return Apply(*request, [&](Federation& f) {
+      f.SetSuspended(request->name(), request->suspended(), Now());
+    });
+  }
+
+  grpc::Status Evict(Context*, const v1::EvictRequest* request, v1::Empty*) override {
+    return Apply(*request, [&](Federation& f) {
+      f.Evict(request->name(), request->incarnation(), request->reason());
+    });
+  }
+
+  grpc::Status Join(Context*, const v1::JoinRequest* request, v1::JoinResponse* response) override {
+    return Apply(*request, [&](Federation& f) { return Reply(f.Join(*request, Now()), response); });
+  }
+
+  grpc::Status Leave(Context*, const v1::MemberRef* request, v1::Empty*) override {
+    return Apply(*request, [&](Federation& f) { f.Leave(request->member()); });
+  }
+
+  grpc::Status Heartbeat(Context*, const v1::HeartbeatRequest* request, v1::Empty*) override {
+    return Apply(*request, [&](Federation& f) { return Reply(f.Heartbeat(*request, Now())); });
+  }
+
+  grpc::Status Reach(Context*, const v1::ReachRequest* request, v1::Empty*) override {
+    return Apply(*request, [&](Federation& f) { return Reply(f.Reach(*request)); });
+  }
+
+  Watchers<v1::View>::Reactor* Watch(grpc::CallbackServerContext*,
+                                     const v1::MemberRef* request) override {
+    const std::lock_guard lock(mutex_);
+    const absl::StatusOr<Federation*> federation = table_.Find(request->federation());
+    if (!federation.ok()) return watchers_.Refuse(federation.status());
+    return watchers_.Add(request->federation(), (*federation)->view(), [this, ref = *request] {
+      const std::lock_guard suspects_lock(suspects_mutex_);
+      suspects_.push_back(ref);
+      wake_.notify_one();
+    });
+  }
+
+ private:
+  // Runs `change` on the request's federation, and then stores and publishes any new view.
+  template <typename Change>
+  grpc::Status Apply(const auto& request, Change change) {
+    const std::lock_guard lock(mutex_);
+    const absl::StatusOr<Federation*> found = table_.Find(request.federation());
+    if (!found.ok()) return Reply(found.status());
+    Federation& federation = **found;
+    const uint64_t before = federation.view().number();
+    grpc::Status status;
+    if constexpr (std::is_void_v<decltype(change(federation))>) {
+      change(federation);
+    } else {
+      status = change(federation);
+    }
+    if (federation.view().number() != before) {
+      table_.Save(request.federation());
+      watchers_.Publish(request.federation(), federation.view());
+    }
+    return status;
+  }
+
+  void RunTimer(const std::stop_token& stop) {
+    for (int tick = 0; !stop.stop_requested(); ++tick) {
+      std::unique_lock lock(suspects_mutex_);
+      if (wake_.wait_for(lock, stop, kTick, [&] { return !suspects_.empty(); })) {
+        wake_.wait_for(lock, stop, kProbeDelay, [] { return false; });
+      }
+      std::vector<v1::MemberRef> suspects = std::exchange(suspects_, {});
+      lock.unlock();
+      for (v1::MemberRef ref : OpenFederations()) {
+        Apply(ref, [&](Federation& federation) {
+          federation.OnTime(Now());
+          if (tick % 10 != 0) return;  // Hosts ration their "port closed" answers.
+          for (const v1::Member& member : federation.Unheard(Now())) {
+            ref.set_member(member.id());
+            suspects.push_back(ref);
+          }
+        });
+      }
+      for (const v1::MemberRef& suspect : suspects) {
+        if (!stop.stop_requested()) EvictIfDead(suspect);
+      }
+    }
+  }
+
+  std::vector<v1::MemberRef> OpenFederations() {
+    const std::lock_guard lock(mutex_);
+    std::vector<v1::MemberRef> open;
+    for (const auto& [id, federation] : table_) {
+      if (!federation.view().closed()) open.emplace_back().set_federation(id);
+    }
+    return open;
+  }
+
+  void EvictIfDead(const v1::MemberRef& ref) {
+    v1::Member member;
+    Apply(ref, [&](Federation& f) {
+      if (const v1::Member* found = f.Find(ref.member())) member = *found;
+    });
+    const net::Address address{member.data_address().ip(),
+                               static_cast<uint16_t>(member.data_address().port())};
+    if (member.id() == 0 || !net::IsPortClosed(address, kProbeTimeoutMs)) return;
+    Apply(ref, [&](Federation& f) {
+      f.Evict(member.name(), member.incarnation(), "its process ended without resigning");
+    });
+  }
+
+  std::mutex mutex_;
+  Table<Federation> table_;
+  Watchers<v1::View> watchers_;
+  std::deque<std::string> closed_;
+
+  std::mutex suspects_mutex_;
+  std::condition_variable_any wake_;
+  std::vector<v1::MemberRef> suspects_;  // Whose watch has broken.
+  std::jthread timer_;
+};
+
+}  // namespace
+
+std::unique_ptr<Hosted> NewRegistryService(Store store) {
+  return std::make_unique<RegistryService>(std::move(store));
+}
+
+}  // namespace lrd::services

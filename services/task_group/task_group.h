@@ -1,0 +1,68 @@
+#ifndef LRD_SERVICES_TASK_GROUP_TASK_GROUP_H_
+#define LRD_SERVICES_TASK_GROUP_TASK_GROUP_H_
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "net/time.h"
+#include "proto/stored.pb.h"
+#include "proto/task_group.pb.h"
+
+namespace lrd::services {
+
+// The manager's logic for one task group; proto/task_group.proto describes the calls.
+//
+// It never calls the registry. It compares its own state with the registry's newest view, and says
+// what the registry has yet to be told, so nothing is lost if either of them restarts.
+class TaskGroup {
+ public:
+  using Stored = v1::StoredGroup;
+
+  // A federate that is lost more often than this fails the run.
+  static constexpr uint32_t kMaxRestarts = 3;
+
+  struct Orders {
+    std::vector<v1::EvictRequest> evictions;
+    std::vector<v1::SetSuspendedRequest> suspensions;
+    std::optional<v1::StartRequest> start;
+    std::optional<v1::CloseRequest> close;
+  };
+
+  // Checks the task, and fills in the defaults of its settings.
+  static absl::StatusOr<Stored> New(const v1::AnnounceRequest& request);
+  TaskGroup(Stored stored, Instant now);
+
+  absl::StatusOr<v1::Assignment> Apply(const v1::ApplyRequest& request, Instant now);
+  void Finish(const v1::FinishRequest& request);
+  void OnProcess(const v1::ProcessReport& report, Instant now);
+  void OnView(const v1::View& view, Instant now);
+  void Fail(const std::string& error);
+  // Call after each of the above, and several times a second.
+  void Advance(Instant now);
+
+  Orders PendingOrders() const;
+
+  bool ended() const { return group().phase() >= v1::Group::PHASE_FINISHED; }
+  const v1::Group& group() const { return stored_.group(); }
+  const Stored& stored() const { return stored_; }
+  void set_ended_serial(uint64_t serial) { stored_.set_ended_serial(serial); }
+
+ private:
+  v1::Seat* FindSeat(const std::string& name);
+  void Lose(v1::Seat& seat, const std::string& reason, Instant now);
+  void MaybeStart(Instant now);
+  void MaybeFinish();
+
+  Stored stored_;
+  std::optional<v1::View> view_;
+  Instant created_;
+  std::map<std::string, Instant> restarted_;  // When each seat's wait for a federate began anew.
+  Instant observers_deadline_ = kNever;
+};
+
+}  // namespace lrd::services
+
+#endif  // LRD_SERVICES_TASK_GROUP_TASK_GROUP_H_

@@ -1,0 +1,34 @@
+#ifndef LRD_SERVICES_TIME_TIMELINE_H_
+#define LRD_SERVICES_TIME_TIMELINE_H_
+
+#include <map>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "proto/stored.pb.h"
+#include "proto/time.pb.h"
+
+namespace lrd::services {
+
+// The time service's logic for one federation; proto/time.proto describes the calls.
+class Timeline {
+ public:
+  using Stored = v1::StoredTime;
+
+  explicit Timeline(Stored stored = {}) : stored_(std::move(stored)) {}
+
+  absl::StatusOr<v1::Admission> Admit(const v1::AdmitRequest& request);
+  // Reports are not stored: members soon send new ones.
+  void Report(const v1::MemberReport& report);
+  v1::TimeStatus Status() const;
+
+  const Stored& stored() const { return stored_; }
+
+ private:
+  Stored stored_;
+  std::map<std::string, v1::MemberReport> reports_;  // By name.
+};
+
+}  // namespace lrd::services
+
+#endif  // LRD_SERVICES_TIME_TIMELINE_H_
