@@ -168,15 +168,18 @@ class Runner {
   }
 
   void RunUntil(Instant deadline, absl::FunctionRef<bool()> done) {
-    for (Instant tick = Now() + kTick; !done() && Now() < deadline;) {
+    // Often enough that a stopped federate is seen long before its silence counts.
+    const Duration interval =
+        std::min(Duration(record_.group.settings().silence_timeout_ns()) / 20, kProgressInterval);
+    for (Instant tick = Now() + interval; !done() && Now() < deadline;) {
       std::vector<int> inputs = supervisor_->descriptors();
       inputs.push_back(signals_.fd());
-      waker_.Sleep(std::min(tick, deadline), inputs);
+      waker_.Sleep(std::min({tick, deadline, Now() + kTick}), inputs);
       if (const int signal = signals_.TakeStopSignal()) record_.signal = signal;
       TakeNews();
       supervisor_->Poll();
       if (Now() < tick) continue;
-      tick = Now() + kTick;
+      tick = Now() + interval;
       supervisor_->LookForSuspensions();
     }
   }

@@ -11,6 +11,7 @@ using std::chrono_literals::operator""ms;
 constexpr Duration kMinTailTimeout = 100us;
 constexpr Duration kMaxTailTimeout = 5ms;
 constexpr Duration kMaxProbeInterval = 40ms;
+constexpr int kTailRepeats = 3;
 
 }  // namespace
 
@@ -58,6 +59,7 @@ void SendStream::OnSent(size_t size, Instant now) {
   usual_gap_ = std::clamp(usual_gap_, kMinTailTimeout / 4, kMaxTailTimeout);
   last_send_ = now;
   probes_ = 0;
+  acks_wanted_ = false;
   probe_time_ = now + TailTimeout();
   if (has_observers_ || stable_ == tail_) Settle();
 }
@@ -70,7 +72,8 @@ std::string_view SendStream::Kept(Range& range) const {
 
 void SendStream::ProbeSoon(Instant now) {
   probe_time_ = now;
-  probes_ = 1;
+  probes_ = 0;
+  acks_wanted_ = true;
 }
 
 SendStream::Probe SendStream::OnProbeTime(Instant now) {
@@ -78,12 +81,13 @@ SendStream::Probe SendStream::OnProbeTime(Instant now) {
       receivers_, [&](const Receiver& r) { return r.opened && r.held == head(); });
   if (all_held) {
     probe_time_ = kNever;
+    acks_wanted_ = false;
     return Probe::kNone;
   }
-  // The first probe repeats the last datagram: that mends the commonest loss at once, and draws
+  // The first probes repeat the last datagram: that mends the commonest loss at once, and draws
   // no answer from the many who lost nothing.
-  const bool repeat = probes_ == 0 && sent_ == head() && sent_ > stable_ &&
-                      std::ranges::all_of(receivers_, &Receiver::opened);
+  const bool repeat = !acks_wanted_ && probes_ < kTailRepeats && sent_ == head() &&
+                      sent_ > stable_ && std::ranges::all_of(receivers_, &Receiver::opened);
   probes_ = std::min(probes_ + 1, 16);
   probe_time_ = now + std::min(TailTimeout() * (1 << (probes_ - 1)), kMaxProbeInterval);
   return repeat ? Probe::kRepeatTail : Probe::kAskForAcks;

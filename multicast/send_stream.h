@@ -86,10 +86,11 @@ class SendStream {
   bool has_observers_ = false;
 
   Instant last_send_;
-  Duration usual_gap_ =
-      std::chrono::microseconds(300);  // A running median of the time between sends.
+  // A running median of the time between sends.
+  Duration usual_gap_ = std::chrono::microseconds(300);
   Instant probe_time_ = kNever;
   int probes_ = 0;  // Since the last send.
+  bool acks_wanted_ = false;
 };
 
 }  // namespace lrd::multicast

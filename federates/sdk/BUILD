@@ -108,6 +108,7 @@ lrd_library(
     name = "driver",
     deps = [
         ":socket_link",
+        ":wait_policy",
         "//federates/sdk/core:engine",
         "//net:status",
         "//net:waker",
@@ -139,4 +140,9 @@ lrd_library(
         "//proto:registry_proto",
         "@env//:absl",
     ],
+)
+
+lrd_library(
+    name = "wait_policy",
+    deps = ["//net:time"],
 )

@@ -14,15 +14,13 @@ namespace {
 using std::chrono_literals::operator""ms;
 using std::chrono_literals::operator""us;
 
-// A wait polls and yields for this long after its last progress, and then sleeps.
-constexpr Duration kYieldFor = 200us;
-// A yield this slow gave a whole time slice to other work. A sleeper would have been woken sooner.
-constexpr Duration kSlowYield = 2ms;
-constexpr Duration kSleepAfterSlowYield = 20ms;
 // Sends in receive order that are closer together than this are a burst, and are packed.
 constexpr Duration kBurstGap = 20us;
 constexpr Duration kBurstFlushDelay = 500us;
+// How often the background thread looks whether it is needed. Each look disturbs the order in which
+// the federates take their turns, so it looks less and less while it is not.
 constexpr Duration kBackgroundTick = 10ms;
+constexpr Duration kLongestBackgroundTick = 80ms;
 
 constexpr auto kRelaxed = std::memory_order_relaxed;
 
@@ -88,7 +86,7 @@ absl::Status Driver::Wait(Lock& lock, absl::FunctionRef<bool()> done, Instant de
     last_prompt_send_ = {};  // The next send may be an answer that somebody is waiting for.
   };
   Instant now = Now();
-  Instant progressed = now;
+  policy_.OnProgress(now);
   for (bool slept = false;;) {
     if (!engine_.failure().ok()) return engine_.failure();
     if (done()) return absl::OkStatus();
@@ -97,18 +95,19 @@ absl::Status Driver::Wait(Lock& lock, absl::FunctionRef<bool()> done, Instant de
     }
     const uint64_t bytes_before = engine_.bytes_read();
     const bool arrived = Pump(now, /*thorough=*/std::exchange(slept, false) || now >= deadline);
-    if (engine_.bytes_read() != bytes_before || (arrived && engine_.IsBacklogged()))
-      progressed = now;
+    if (engine_.bytes_read() != bytes_before || (arrived && engine_.IsBacklogged())) {
+      policy_.OnProgress(now);
+    }
     if (!engine_.failure().ok()) return engine_.failure();
     if (done()) return absl::OkStatus();
     if (now >= deadline) return absl::DeadlineExceededError("timed out");
 
-    if (now - progressed < kYieldFor && now >= sleep_rather_than_yield_until_) {
+    if (policy_.ShouldYield(now)) {
       lock.unlock();
       sched_yield();
       lock.lock();
       const Instant before = std::exchange(now, Now());
-      if (now - before > kSlowYield) sleep_rather_than_yield_until_ = now + kSleepAfterSlowYield;
+      policy_.OnYielded(before, now, engine_.parts().peers.size());
     } else {
       const Instant until = std::min(deadline, engine_.next_time());
       const auto sockets = engine_.begun() ? link_.descriptors() : decltype(link_.descriptors()){};
@@ -138,14 +137,16 @@ void Driver::Cancel() {
 }
 
 void Driver::RunBackground(const std::stop_token& stop) {
-  while (!stop.stop_requested()) {
+  for (Duration tick = kBackgroundTick; !stop.stop_requested();) {
     const bool flush = flush_owed_.load(kRelaxed);
     if (flush) {
       std::this_thread::sleep_for(kBurstFlushDelay);
     } else if (attended_.exchange(false, kRelaxed) || waiting_.load(kRelaxed)) {
-      background_waker_.Sleep(Now() + kBackgroundTick);
+      background_waker_.Sleep(Now() + tick);
+      tick = std::min(2 * tick, kLongestBackgroundTick);
       continue;
     }
+    tick = kBackgroundTick;
     Lock lock(mutex_);
     flush_owed_.store(false, kRelaxed);
     Pump();

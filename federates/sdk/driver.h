@@ -11,6 +11,7 @@
 #include "absl/status/statusor.h"
 #include "federates/sdk/core/engine.h"
 #include "federates/sdk/socket_link.h"
+#include "federates/sdk/wait_policy.h"
 #include "net/waker.h"
 
 namespace lrd::sdk {
@@ -73,7 +74,7 @@ class Driver {
   std::condition_variable updated_;
   int waiting_aside_ = 0;
   Instant last_prompt_send_;
-  Instant sleep_rather_than_yield_until_;
+  WaitPolicy policy_;
 
   std::atomic<bool> cancelled_ = false;
   std::atomic<bool> waiting_ = false;     // The model's thread is in Wait().

@@ -1,0 +1,57 @@
+#ifndef LRD_FEDERATES_SDK_WAIT_POLICY_H_
+#define LRD_FEDERATES_SDK_WAIT_POLICY_H_
+
+#include <algorithm>
+
+#include "net/time.h"
+
+namespace lrd::sdk {
+
+// Decides whether a waiting thread should yield and poll again, or sleep until it is woken.
+//
+// Yielding is much quicker, even with more federates than cores, as long as those who get the core
+// give it back soon. Sleeping is right when nothing is coming, or when other work keeps the core.
+class WaitPolicy {
+ public:
+  // Call when a wait begins, and whenever something has arrived.
+  void OnProgress(Instant now) {
+    progressed_ = now;
+    idle_yields_ = 0;
+  }
+
+  bool ShouldYield(Instant now) const {
+    // Time alone will not do: with many federates to a core, a single yield takes that long.
+    return now >= crowded_until_ &&
+           (idle_yields_ < kMinYields || now - progressed_ < kMinYieldTime);
+  }
+
+  void OnYielded(Instant before, Instant after, size_t peers) {
+    ++idle_yields_;
+    if (after - before < kSlowYield + kTurn * peers) {
+      crowding_ = std::max(crowding_ - 1, 0);
+    } else if ((crowding_ = std::min(crowding_ + kSlowYieldWeight, kCrowded + kSlowYieldWeight)) >
+               kCrowded) {
+      crowded_until_ = after + kSleepWhenCrowded;
+    }
+  }
+
+ private:
+  static constexpr int kMinYields = 32;
+  static constexpr Duration kMinYieldTime = std::chrono::microseconds(200);
+  // A yield this slow, beyond a turn for each peer, gave a whole time slice away. Any machine does
+  // that now and then.
+  static constexpr Duration kSlowYield = std::chrono::milliseconds(1);
+  static constexpr Duration kTurn = std::chrono::microseconds(150);
+  static constexpr int kSlowYieldWeight = 16;
+  static constexpr int kCrowded = 2 * kSlowYieldWeight;
+  static constexpr Duration kSleepWhenCrowded = std::chrono::milliseconds(20);
+
+  Instant progressed_;
+  int idle_yields_ = 0;
+  int crowding_ = 0;
+  Instant crowded_until_;
+};
+
+}  // namespace lrd::sdk
+
+#endif  // LRD_FEDERATES_SDK_WAIT_POLICY_H_
