@@ -82,7 +82,7 @@ absl::Status Client::Retry(const std::string& service, Instant deadline, bool st
       return status;
     }
     const std::string at = where.value_or(address_.ToString());
-    if (absl::StrContains(status.message(), "CERTIFICATE_VERIFY_FAILED")) {
+    if (absl::StrContains(status.message(), "certificate verify failed")) {
       return absl::UnauthenticatedError(
           absl::StrCat("the services at ", at, " have another credential than ", credential_path_,
                        "; copy theirs to this host"));

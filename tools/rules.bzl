@@ -2,6 +2,9 @@
 
 _WARNINGS = ["-Wall", "-Wextra", "-Werror", "-Wno-missing-field-initializers"]
 
+# Optimizing test bodies takes longer than running them.
+_TEST_COPTS = _WARNINGS + ["-Og"]
+
 def _default_files(name, kwargs):
     if "srcs" not in kwargs:
         kwargs["srcs"] = native.glob([name + ".cc"], allow_empty = True)
@@ -20,10 +23,31 @@ def lrd_binary(name, **kwargs):
 def lrd_test(name, deps, size = "small", **kwargs):
     """A GoogleTest program; its source defaults to NAME.cc."""
     _default_files(name, kwargs)
+    native.cc_test(name = name, copts = _TEST_COPTS, deps = deps + ["@env//:gtest"], size = size, **kwargs)
 
-    # Optimizing test bodies takes longer than running them.
-    copts = _WARNINGS + ["-O1"]
-    native.cc_test(name = name, copts = copts, deps = deps + ["@env//:gtest"], size = size, **kwargs)
+def lrd_integration_test(name, deps, data = [], **kwargs):
+    """A GoogleTest program that runs with the lrd command and four test hosts at hand.
+
+    Args:
+      name: The test; its source is NAME.cc.
+      deps: As for cc_test.
+      data: As for cc_test.
+      **kwargs: For the test rule.
+    """
+    program = name + "_program"
+    native.cc_binary(
+        name = program,
+        srcs = [name + ".cc"],
+        copts = _TEST_COPTS,
+        deps = deps + ["@env//:gtest"],
+    )
+    native.sh_test(
+        name = name,
+        srcs = ["//tools:hosts.sh"],
+        args = ["run", "4", "$(location %s)" % program],
+        data = data + [program, "//cli:lrd"],
+        **kwargs
+    )
 
 def _generate(name, proto, suffix, flags, deps):
     stem = proto.removesuffix(".proto") + suffix

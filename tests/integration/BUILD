@@ -1,0 +1,77 @@
+load("//tools:rules.bzl", "lrd_binary", "lrd_integration_test", "lrd_library")
+
+package(default_testonly = True)
+
+lrd_integration_test(
+    name = "combat_test",
+    data = ["//federates/combat"],
+    deps = [
+        ":process",
+        "@env//:absl",
+    ],
+)
+
+lrd_integration_test(
+    name = "messages_test",
+    deps = [
+        ":federation",
+        "@env//:absl",
+    ],
+)
+
+lrd_integration_test(
+    name = "run_test",
+    data = [":puppet"],
+    deps = [
+        ":process",
+        ":puppets",
+        "@env//:absl",
+    ],
+)
+
+lrd_integration_test(
+    name = "services_test",
+    deps = [
+        ":federation",
+        ":process",
+        "//net:udp_socket",
+        "//proto:client",
+        "@env//:grpc",
+    ],
+)
+
+lrd_library(
+    name = "federation",
+    deps = [
+        "//federates/sdk",
+        "//proto:client",
+        "//proto:task_group_proto",
+        "//services:server",
+        "@env//:gtest",
+    ],
+)
+
+lrd_library(
+    name = "process",
+    deps = [
+        "//net:files",
+        "//net:time",
+        "@env//:absl",
+        "@env//:gtest",
+        "@env//:json",
+    ],
+)
+
+lrd_library(
+    name = "puppets",
+    deps = [
+        ":process",
+        "//net:files",
+        "@env//:absl",
+    ],
+)
+
+lrd_binary(
+    name = "puppet",
+    deps = ["//federates/sdk"],
+)
