@@ -9,7 +9,7 @@ Liveness::Liveness(MemberId self, Duration timeout, Instant joined, Instant now)
     : self_(self),
       timeout_(timeout),
       registry_heard_us_(joined),
-      lease_end_(joined + LeaseFor(timeout)),
+
       awake_since_(now),
       next_time_(now) {}
 

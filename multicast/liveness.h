@@ -60,7 +60,7 @@ class Liveness {
   MemberId self_;
   Duration timeout_;
   Instant registry_heard_us_;
-  Instant lease_end_;
+  Instant lease_end_ = kNever;  // With no peers, nobody can have us evicted.
   Instant awake_since_;
   Instant next_time_;
   std::map<MemberId, Peer> peers_;

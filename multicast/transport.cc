@@ -131,7 +131,15 @@ void Transport::Transmit(Channel channel, Instant now) {
     out.audience_stale = false;
   }
   if (stream.sent() == stream.head()) return;
-  if (const std::string_view bytes = stream.Sendable(); !bytes.empty()) {
+  std::string_view bytes = stream.Sendable();
+  if (channel == kCommonChannel) {
+    const auto is_open = [&](const PendingFence& f) {
+      return outgoing_[f.channel].stream.sent() >= f.position;
+    };
+    while (!fences_.empty() && is_open(fences_.front())) fences_.pop_front();
+    if (!fences_.empty()) bytes = bytes.substr(0, fences_.front().common_position - stream.sent());
+  }
+  if (!bytes.empty()) {
     if (!stream.receivers().empty()) {
       sender_.SendData(out.audience, {channel, stream.sent(), stream.stable(), bytes});
     }

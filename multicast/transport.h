@@ -15,6 +15,7 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <deque>
 #include <map>
 #include <memory>
 #include <string>
@@ -88,6 +89,8 @@ class Transport {
 
   // Append to this queue to write to the channel.
   net::ByteQueue& Writer(Channel channel) { return Outgoing(channel).stream.buffer(); }
+  // What is written to the common channel from now on leaves only after all that `channel` has now.
+  void Fence(Channel channel) { fences_.push_back({Head(kCommonChannel), channel, Head(channel)}); }
   // The position after the last byte written.
   uint64_t Head(Channel channel) const { return outgoing_[channel].stream.head(); }
   // One more than the highest channel written to.
@@ -175,6 +178,12 @@ class Transport {
     bool audience_stale = true;
   };
 
+  struct PendingFence {
+    uint64_t common_position = 0;
+    Channel channel = 0;
+    uint64_t position = 0;
+  };
+
   OutgoingStream& Outgoing(Channel channel) {
     if (channel >= channel_count_) channel_count_ = channel + 1;
     return outgoing_[channel];
@@ -209,6 +218,7 @@ class Transport {
   std::vector<MemberId> peer_ids_;  // In order, so that a seeded run repeats.
   std::array<OutgoingStream, kMaxChannels> outgoing_;
   int channel_count_ = 1;
+  std::deque<PendingFence> fences_;
   uint64_t window_ = 0;  // The credit given to each stream.
   uint8_t stall_depth_ = 0;
   std::vector<std::pair<MemberId, Channel>> acks_owed_;

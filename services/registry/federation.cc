@@ -129,6 +129,7 @@ void Federation::Lose(uint32_t member, const std::string& reason) {
   loss.set_incarnation(lost.incarnation());
   *loss.mutable_terms() = lost.terms();
   loss.set_reason(reason);
+  loss.set_regulating(lost.regulating());
   if (!lost.terms().observer()) {
     loss.set_awaited(lost.terms().on_loss() == v1::LOSS_POLICY_RESTART);
     // In the same view, so that no survivor goes on without it.
@@ -201,6 +202,7 @@ absl::Status Federation::Heartbeat(const v1::HeartbeatRequest& request, Instant 
   }
   if (!health->second.condemned.empty()) return absl::AbortedError(health->second.condemned);
   health->second.heard = now;
+  if (request.preparing()) health->second.judged_from = now;
   health->second.cannot_hear.clear();
   for (const auto& silence : request.silent()) {
     health->second.cannot_hear[silence.member()] = Duration(silence.length_ns());

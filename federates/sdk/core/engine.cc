@@ -136,6 +136,7 @@ v1::Declaration Engine::Declaration() const {
 
 v1::HeartbeatRequest Engine::Heartbeat(Instant now) const {
   v1::HeartbeatRequest request;
+  request.set_preparing(!begun());
   if (!begun()) return request;
   for (const auto& [member, length] : parts_.transport->liveness().Silent(now)) {
     v1::HeartbeatRequest::Silence& silence = *request.add_silent();
@@ -211,7 +212,7 @@ void Engine::Grant(Tag tag) {
   time.Grant(tag);
   parts_.outbox.Stamp(time.firm());
   parts_.publisher.OnGrant(tag);
-  const size_t ready_before = parts_.subscriber.ready().size();
+  const uint64_t given = parts_.subscriber.timestamped_given();
   const std::string* last_sender = &parts_.config.name;
   parts_.inbox.Drain(tag, [&](const Delivery& delivery, std::string_view payload) {
     last_sender = delivery.sender;
@@ -224,7 +225,7 @@ void Engine::Grant(Tag tag) {
         "; give one of them lookahead, or raise Options::max_microsteps")));
   }
   // The event was for the engine alone, so the model's request stands.
-  if (early && parts_.subscriber.ready().size() == ready_before) time.Request(time.limit(), true);
+  if (early && parts_.subscriber.timestamped_given() == given) time.Request(time.limit(), true);
 }
 
 Wait Engine::Explain(Instant now) const {

@@ -38,6 +38,11 @@ void Membership::OnView(const v1::View& view) {
     any_loss = true;
     if (loss.awaited()) awaited_names_.insert(loss.name());
     Peer* peer = parts_.peers.Find(loss.member());
+    // It was lost before we met it, but its successor is waited for all the same.
+    if (peer == nullptr && loss.awaited() && loss.regulating() &&
+        placeholders_.emplace(loss.member(), loss.name()).second) {
+      parts_.time.AddRegulator(loss.member());
+    }
     if (peer == nullptr || peer->loss) continue;
     peer->loss = {.restarting = loss.terms().on_loss() == v1::LOSS_POLICY_RESTART,
                   .told = peer->goodbye.has_value()};
@@ -149,6 +154,7 @@ void Membership::OnRemains(const Peer& peer, const v1::Remains& remains) {
 
 void Membership::Update() {
   const bool observer = parts_.config.observer;
+  // Nobody sends to a member that has said goodbye, so it only reports.
   if (parts_.resigned || (!observer && !agreement_.Missing().empty())) return;
   bool any_settled = false;
   for (const MemberId id : std::set(lost_)) {
@@ -234,7 +240,7 @@ std::optional<Wait> Membership::Explain() const {
     if (wait.who.empty()) wait.who = {"the other survivors"};
     return wait;
   }
-  if (placeholders_.empty()) return std::nullopt;
+  if (placeholders_.empty() || parts_.resigned) return std::nullopt;
   return Wait{{placeholders_.begin()->second}, "to be restarted"};
 }
 

@@ -13,7 +13,8 @@ Parts::Parts(Config given)
       outbox(config.name, config.regulating, config.max_step_bytes, &time, &publisher) {}
 
 void Parts::Receive(Peer& peer, Delivery& delivery, std::string_view payload) {
-  if (resigned) return;
+  // Nothing happens at forever: nobody waits for it, so only some would see it.
+  if (resigned || (delivery.tag.IsForever() && config.constrained)) return;
   delivery.member = peer.id;
   delivery.sender = peer.name;
   delivery.size = payload.size();

@@ -22,6 +22,9 @@ void RecordWriter::WriteFences() {
   for (int channel = 1; channel < transport_->channel_count(); ++channel) {
     const uint64_t head = transport_->Head(channel);
     if (std::exchange(fenced_[channel], head) == head) continue;
+    // Otherwise those who do not receive the channel would get promises that the others cannot
+    // read yet, and conditional promises count only among members who have read the same.
+    transport_->Fence(channel);
     AppendFence(transport_->Writer(kCommonChannel), {static_cast<Channel>(channel), head});
   }
 }

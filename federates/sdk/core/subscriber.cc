@@ -85,7 +85,8 @@ void Subscriber::Discover(Delivery delivery, std::string_view payload) {
       delivery.member,
       delivery.subscription,
       delivery.channel,
-      next_serial_++};
+      next_serial_++,
+      delivery.timestamped};
   Give(delivery, payload);
 }
 
@@ -93,6 +94,8 @@ void Subscriber::Remove(uint64_t id, Delivery cause) {
   const Object object = std::move(objects_.extract(id).mapped());
   cause.kind = Kind::kRemove;
   cause.object = id;
+  // What came in no fixed order must not go among the events that repeat.
+  cause.timestamped &= object.timestamped;
   cause.subscription = object.subscription;
   cause.size = object.encoded_name.size();
   Give(cause, object.encoded_name);

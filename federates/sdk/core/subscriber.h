@@ -40,6 +40,7 @@ class Subscriber {
   // The deliveries that the model has yet to take.
   net::ByteQueue& ready() { return ready_; }
   const net::ByteQueue& ready() const { return ready_; }
+  uint64_t timestamped_given() const { return timestamped_given_; }
 
  private:
   struct Object {
@@ -49,11 +50,13 @@ class Subscriber {
     uint32_t subscription = 0;
     Channel channel = 0;
     uint64_t serial = 0;
+    bool timestamped = false;
   };
 
   bool IsActive(uint32_t id) const { return id < active_.size() && active_[id] != 0; }
   void Give(const Delivery& delivery, std::string_view payload) {
     PushDelivery(ready_, delivery, payload);
+    timestamped_given_ += delivery.timestamped ? 1 : 0;
   }
   void AcceptChange(const Delivery& delivery, std::string_view payload);
   void Discover(Delivery delivery, std::string_view payload);
@@ -67,6 +70,7 @@ class Subscriber {
   absl::flat_hash_map<uint64_t, Object> objects_;
   uint64_t next_serial_ = 0;
   net::ByteQueue ready_;
+  uint64_t timestamped_given_ = 0;
 };
 
 }  // namespace lrd::core

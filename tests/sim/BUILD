@@ -1,0 +1,127 @@
+load("//tools:rules.bzl", "lrd_binary", "lrd_library")
+
+package(default_testonly = True)
+
+lrd_library(
+    name = "checkers",
+    deps = [
+        ":record",
+        ":reference",
+        ":scenario",
+        ":simulation",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "control_plane",
+    deps = [
+        ":network",
+        "//services/data:router",
+        "//services/registry:federation",
+        "//services/task_group",
+        "//services/time:timeline",
+    ],
+)
+
+lrd_library(
+    name = "model",
+    deps = [
+        ":random",
+        ":scenario",
+        "//model:tag",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "network",
+    deps = [
+        ":random",
+        ":scenario",
+        ":scheduler",
+    ],
+)
+
+lrd_library(
+    name = "player",
+    deps = [
+        ":model",
+        ":record",
+        "//federates/sdk/core:engine",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "process",
+    deps = [
+        ":control_plane",
+        ":network",
+        ":player",
+        ":record",
+        "//federates/sdk/core:engine",
+        "//model:text",
+        "//multicast:link",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "random",
+    deps = ["//net:time"],
+)
+
+lrd_library(
+    name = "record",
+    deps = [
+        ":model",
+        ":scenario",
+        "//proto:task_group_proto",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "reference",
+    deps = [
+        ":model",
+        ":scenario",
+    ],
+)
+
+lrd_library(
+    name = "scenario",
+    deps = [
+        ":random",
+        "//model:text",
+        "//net:time",
+        "//proto:common_proto",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "scheduler",
+    deps = ["//net:time"],
+)
+
+lrd_library(
+    name = "simulation",
+    deps = [
+        ":process",
+        ":record",
+        ":scenario",
+    ],
+)
+
+lrd_binary(
+    name = "simulate",
+    deps = [
+        ":checkers",
+        ":scheduler",
+        ":simulation",
+        "@env//:absl",
+        "@env//:cli11",
+    ],
+)

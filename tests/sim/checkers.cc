@@ -1,0 +1,290 @@
+#include "tests/sim/checkers.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "tests/sim/reference.h"
+#include "tests/sim/simulation.h"
+
+namespace lrd::sim {
+namespace {
+
+using Kind = Event::Kind;
+
+// One federate's backlog, window and allowance, with room to spare. A flood is five times this.
+constexpr size_t kMostBytesHeld = 320 << 10;
+
+Traces TracesOf(const Record& record) {
+  Traces traces;
+  for (const Life& life : record.lives) {
+    if (!life.role->constrained || life.role->observer) continue;
+    for (const Life::Told& told : life.told) {
+      if (told.event.timestamped) traces[life.role->name].push_back(told.event);
+    }
+  }
+  return traces;
+}
+
+// The values of the messages that `receiver` got from `sender`.
+std::set<int> ValuesFrom(const Life& sender, const Life& receiver) {
+  std::set<int> values;
+  for (const Life::Told& told : receiver.told) {
+    if (told.from == sender.member) values.insert(told.event.value);
+  }
+  return values;
+}
+
+const Life::Told* LossOf(const Life& lost, const Life& receiver) {
+  const auto found = std::ranges::find_if(receiver.told, [&](const Life::Told& told) {
+    return told.from == lost.member && told.event.kind == Kind::kLost;
+  });
+  return found == receiver.told.end() ? nullptr : &*found;
+}
+
+class Checker {
+ public:
+  Checker(const Scenario& scenario, const Record& record)
+      : scenario_(scenario), record_(record), found_(record.complaints) {}
+
+  std::vector<std::string> Run() {
+    for (const Life& life : record_.lives) {
+      CheckOrder(life);
+      CheckObjects(life);
+      CheckEnd(life);
+      for (const Life& sender : record_.lives) {
+        if (&sender == &life || sender.started == kNever || !TakesAll(life)) continue;
+        CheckDelivery(sender, life);
+        CheckCurrentValues(sender, life);
+      }
+      if (life.evicted != kNever) CheckAgreement(life);
+    }
+    CheckOutcome();
+    if (found_.empty() && scenario_.HasFixedRoster()) CheckTraces();
+    return found_;
+  }
+
+ private:
+  void Flag(const Life& life, const auto&... words) {
+    found_.push_back(absl::StrCat(life.role->name, " ", words...));
+  }
+
+  // Whether it is owed everything in its classes.
+  static bool TakesAll(const Life& life) {
+    return life.started != kNever && !life.role->observer && !life.role->changes_subscriptions;
+  }
+
+  // Guarantees 1 and 2: in order, once, and never in the past.
+  void CheckOrder(const Life& life) {
+    Tag granted = Tag::BeforeStart();
+    const Event* last = nullptr;
+    std::map<std::pair<uint32_t, int>, int> last_untimed;
+    std::set<std::pair<uint32_t, int>> interactions;
+    for (const auto& [event, from, complete_before] : life.told) {
+      if (event.kind == Kind::kInteraction && !interactions.emplace(from, event.value).second) {
+        Flag(life, "got ", event.ToString(), " twice");
+      }
+      if (!event.timestamped && (event.kind == Kind::kInteraction || event.kind == Kind::kUpdate) &&
+          std::exchange(last_untimed[{from, event.class_id}], event.value) >= event.value &&
+          !IsRestarted(from)) {
+        Flag(life, "got ", event.ToString(), " out of its sender's order");
+      }
+      if (!event.timestamped || !life.role->constrained) continue;
+      if (event.tag <= granted)
+        Flag(life, "got ", event.ToString(), " after its grant of ", granted.ToString());
+      if (event.kind == Kind::kGrant) {
+        if (last != nullptr && last->tag > event.tag)
+          Flag(life, "got ", last->ToString(), " early");
+        granted = event.tag;
+        continue;
+      }
+      if (last != nullptr &&
+          std::tie(event.tag, event.sender) < std::tie(last->tag, last->sender)) {
+        Flag(life, "got ", event.ToString(), " after ", last->ToString());
+      }
+      last = &event;
+    }
+  }
+
+  // Its takeover of an object comes as an update, with whatever value the object has by then.
+  bool IsRestarted(uint32_t member) const {
+    const auto life = std::ranges::find(record_.lives, member, &Life::member);
+    return std::ranges::find(record_.lives, life->role, &Life::role) != life;
+  }
+
+  // Each object is discovered once, and removed once.
+  void CheckObjects(const Life& life) {
+    std::map<std::pair<std::string, int>, int> classes;
+    for (const Life::Told& told : life.told) {
+      const Event& event = told.event;
+      const std::pair key(event.sender, event.object);
+      if (event.kind == Kind::kUnsubscribe)
+        std::erase_if(classes, [&](const auto& c) { return c.second == event.class_id; });
+      if (event.kind == Kind::kDiscover ? !classes.emplace(key, event.class_id).second
+          : event.kind == Kind::kUpdate ? !classes.contains(key)
+                                        : event.kind == Kind::kRemove && classes.erase(key) == 0) {
+        Flag(life, "did not expect ", event.ToString());
+      }
+    }
+  }
+
+  // Whether `earlier` was still there when `joiner` started, or they started together.
+  bool Met(const Life& earlier, const Life& joiner) const {
+    return std::min(earlier.resigned, earlier.evicted) > joiner.started ||
+           (earlier.evicted == kNever && !joiner.role->late && !IsRestarted(joiner.member));
+  }
+
+  // Whether `receiver` must have got this message.
+  bool IsOwed(const Life& sender, const Life::Sent& sent, const Life& receiver) const {
+    const Event& event = sent.event;
+    if (!receiver.role->subscribes[event.class_id] || event.kind == Kind::kRemove) return false;
+    if (!event.timestamped || !receiver.role->constrained) {
+      return sent.when > receiver.started && sender.drained < receiver.resigned &&
+             receiver.resigned != kNever && sender.evicted == kNever &&
+             receiver.evicted == kNever && !event.tag.IsForever();
+    }
+    if (event.tag < receiver.start || event.tag > receiver.granted || event.tag.IsForever())
+      return false;
+    if (!Met(sender, receiver) || !Met(receiver, sender)) return false;
+    if (sender.evicted == kNever) return true;
+    const Life::Told* loss = LossOf(sender, receiver);
+    return loss != nullptr && event.tag < loss->complete_before;
+  }
+
+  // Guarantee 1: every message arrives, as it was sent.
+  void CheckDelivery(const Life& sender, const Life& receiver) {
+    std::map<int, const Event*> got;
+    for (const Life::Told& told : receiver.told) {
+      if (told.from == sender.member) got[told.event.value] = &told.event;
+    }
+    for (const Life::Sent& sent : sender.sent) {
+      if (!IsOwed(sender, sent, receiver)) continue;
+      const Event* event = got[sent.event.value];
+      if (event == nullptr) {
+        Flag(receiver, "never got ", sent.event.ToString());
+      } else if (event->timestamped && receiver.role->constrained && event->tag != sent.event.tag) {
+        Flag(receiver, "got ", event->ToString(), " for ", sent.event.ToString());
+      }
+    }
+  }
+
+  // At each grant, the first of a late joiner included, it knows the owner's objects as they stand.
+  void CheckCurrentValues(const Life& owner, const Life& receiver) {
+    if (!receiver.role->constrained || owner.evicted != kNever || IsRestarted(owner.member) ||
+        !Met(owner, receiver) || !Met(receiver, owner)) {
+      return;
+    }
+    const auto apply = [](const Event& event, std::map<int, int>& values) {
+      if (event.kind == Kind::kRemove) values.erase(event.object);
+      if (event.kind == Kind::kDiscover || event.kind == Kind::kUpdate)
+        values[event.object] = event.value;
+    };
+    std::vector<Life::Sent> sent = owner.sent;
+    std::ranges::stable_sort(sent, {}, [](const Life::Sent& s) { return s.event.tag; });
+    auto next = sent.begin();
+    std::map<int, int> truth;
+    std::map<int, int> known;
+    for (const Life::Told& told : receiver.told) {
+      if (told.from == owner.member && told.event.timestamped) apply(told.event, known);
+      if (told.event.kind != Kind::kGrant) continue;
+      // After that it may have resigned, which removes them all.
+      if (told.event.tag > owner.granted || told.event.tag.IsForever()) return;
+      for (; next != sent.end() && next->event.tag <= told.event.tag; ++next) {
+        if (next->event.timestamped && receiver.role->subscribes[next->event.class_id])
+          apply(next->event, truth);
+      }
+      if (known != truth)
+        return Flag(receiver, "has the wrong objects of ", owner.role->name, " at ",
+                    told.event.tag.ToString());
+    }
+  }
+
+  // Guarantee 5: the survivors agree on a lost member's last message, and on when it was lost.
+  void CheckAgreement(const Life& lost) {
+    const auto witnessed = [&](const Life& life) {
+      return TakesAll(life) && life.role->constrained && life.evicted == kNever &&
+             life.started < lost.evicted && life.survived.contains(lost.member);
+    };
+    for (const Life& a : record_.lives) {
+      for (const Life& b : record_.lives) {
+        if (&a == &b || !witnessed(a) || !witnessed(b)) continue;
+        const std::set<int> of_a = ValuesFrom(lost, a);
+        const std::set<int> of_b = ValuesFrom(lost, b);
+        for (const auto& [event, when] : lost.sent) {
+          if (event.timestamped && event.value != 0 && of_a.contains(event.value) &&
+              !of_b.contains(event.value) && b.role->subscribes[event.class_id] &&
+              event.tag >= b.start && event.tag <= b.granted) {
+            Flag(a, "got ", event.ToString(), " and ", b.role->name, " did not");
+          }
+        }
+        const Life::Told* loss = LossOf(lost, a);
+        const Life::Told* other = LossOf(lost, b);
+        if (loss != nullptr && loss->event.timestamped && b.role->wants_departures &&
+            (other == nullptr ? loss->event.tag <= b.granted
+                              : other->event.tag != loss->event.tag)) {
+          Flag(a, "got ", loss->event.ToString(), " and ", b.role->name, " did not");
+        }
+      }
+    }
+  }
+
+  // Guarantees 5 and 6, for one process.
+  void CheckEnd(const Life& life) {
+    if (life.last_grant > life.evicted) Flag(life, "got a grant after its eviction");
+    if (absl::IsInternal(life.failure) || absl::IsResourceExhausted(life.failure))
+      Flag(life, "failed: ", life.failure.message());
+    if (life.most_bytes_held > kMostBytesHeld) Flag(life, "held ", life.most_bytes_held, " bytes");
+    if (life.role->observer) return;
+    if (scenario_.IsHarmless() && life.evicted != kNever) Flag(life, "was evicted without cause");
+    if (life.evicted != kNever && life.role->on_loss == v1::LOSS_POLICY_FAIL &&
+        record_.group.error().empty()) {
+      Flag(life, "was lost, and the run did not fail");
+    }
+  }
+
+  // Guarantee 5: only a loss fails a run, and the error names the federate.
+  void CheckOutcome() {
+    const std::string& error = record_.group.error();
+    const auto is_named = [&](const Role& role) {
+      return !role.observer && role.on_loss != v1::LOSS_POLICY_CONTINUE &&
+             absl::StartsWith(error, role.name + " was lost");
+    };
+    if (!error.empty() &&
+        (scenario_.IsHarmless() || std::ranges::none_of(scenario_.roles, is_named))) {
+      found_.push_back("the run failed without cause: " + error);
+    }
+  }
+
+  // Guarantee 3.
+  void CheckTraces() {
+    const bool sequential = std::ranges::none_of(scenario_.roles, &Role::changes_subscriptions);
+    Scenario again = scenario_;
+    ++again.schedule_seed;
+    again.faults.clear();
+    again.weather.multicast = !again.weather.multicast;
+    Traces expected = sequential ? RunSequentially(scenario_) : TracesOf(Simulate(again));
+    for (const auto& [name, trace] : TracesOf(record_)) {
+      const auto [ours, theirs] = std::ranges::mismatch(trace, expected[name]);
+      if (ours == trace.end() && theirs == expected[name].end()) continue;
+      found_.push_back(
+          absl::StrCat(name, " got ", ours == trace.end() ? "nothing" : ours->ToString(), " where ",
+                       sequential ? "the sequential run" : "another run", " has ",
+                       theirs == expected[name].end() ? "nothing" : theirs->ToString()));
+    }
+  }
+
+  const Scenario& scenario_;
+  const Record& record_;
+  std::vector<std::string> found_;
+};
+
+}  // namespace
+
+std::vector<std::string> Check(const Scenario& scenario, const Record& record) {
+  return Checker(scenario, record).Run();
+}
+
+}  // namespace lrd::sim

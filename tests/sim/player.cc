@@ -1,0 +1,147 @@
+#include "tests/sim/player.h"
+
+#include "absl/strings/str_cat.h"
+
+namespace lrd::sim {
+namespace {
+
+using Kind = Event::Kind;
+using Blocked = core::FlowControl::Blocked;
+
+std::string Filling(int value, size_t size) {
+  std::string bytes(size, '\0');
+  for (size_t i = 0; i < size; ++i) bytes[i] = static_cast<char>(value + i * 7 + size);
+  return bytes;
+}
+
+}  // namespace
+
+Player::Player(core::Engine* engine, uint64_t model_seed, Life* life, Record* record)
+    : engine_(*engine), life_(*life), record_(*record), model_(*life->role, model_seed) {
+  const Role& role = *life_.role;
+  for (int class_id = 0; class_id < kClasses; ++class_id) {
+    if (role.publishes[class_id]) {
+      published_[class_id] =
+          *engine_.Publish(absl::StrCat(class_id), class_id != kReceiveOrderClass);
+    }
+    if (role.subscribes[class_id]) Subscribe(class_id);
+  }
+  if (role.wants_departures) engine_.WantDepartures();
+  for (const Turn::Action& action : model_.Begin().actions) Do(action, kNever);
+}
+
+void Player::Subscribe(int class_id) {
+  subscribed_[*engine_.Subscribe(absl::StrCat(class_id))] = class_id;
+}
+
+void Player::Start(Duration time, Instant now) {
+  life_.start = Tag{time};
+  life_.started = now;
+  for (Life::Sent& sent : life_.sent) {
+    sent.event.tag = life_.start;
+    sent.when = now;
+  }
+  engine_.Start(time);
+}
+
+bool Player::Play(Instant now, Random& random) {
+  if (now < busy_until_ || life_.started == kNever || life_.drained != kNever) return false;
+  if (life_.resigned != kNever) {
+    if (engine_.IsDrained()) life_.drained = now;
+    return false;
+  }
+  if (!turn_) {
+    const bool delivered = engine_.has_deliveries();
+    TakeDeliveries();
+    if (engine_.time().pending()) return delivered;
+    life_.granted = engine_.time().granted();
+    life_.told.push_back({{.tag = life_.granted}});
+    turn_ = model_.OnGrant(life_.granted);
+    next_action_ = 0;
+    busy_until_ = now + random.UpTo(life_.role->computing);
+    return true;
+  }
+  for (; next_action_ < turn_->actions.size(); ++next_action_) {
+    const Turn::Action& action = turn_->actions[next_action_];
+    const bool wait = action.event.IsMessage() && engine_.IsBacklogged();
+    engine_.set_blocked(wait ? Blocked::kSending : Blocked::kNo);
+    if (wait) return false;
+    Do(action, now);
+  }
+  if (turn_->limit) {
+    engine_.Request(*turn_->limit, turn_->next_event);
+  } else {
+    TakeDeliveries();
+    life_.resigned = now;
+    engine_.Resign();
+  }
+  turn_.reset();
+  return true;
+}
+
+void Player::Do(const Turn::Action& action, Instant now) {
+  const Event& event = action.event;
+  const std::vector<Field> fields = {{"value", event.value},
+                                     {"filling", Filling(event.value, action.size)}};
+  core::Outbox& outbox = engine_.outbox();
+  absl::Status status;
+  if (event.kind == Kind::kInteraction)
+    status = outbox.Send(published_[event.class_id], fields, action.at);
+  if (event.kind == Kind::kUpdate)
+    status = outbox.Update(own_objects_[event.object], fields, action.at);
+  if (event.kind == Kind::kRemove) status = outbox.Remove(own_objects_[event.object]);
+  if (event.kind == Kind::kDiscover) {
+    const auto id = outbox.Register(published_[event.class_id], absl::StrCat(event.object), fields);
+    own_objects_[event.object] = id.value_or(0);
+    status = id.status();
+  }
+  if (event.kind == Kind::kSetLookahead) status = engine_.SetLookahead(*action.at);
+  if (event.kind == Kind::kSubscribe) Subscribe(event.class_id);
+  if (event.kind == Kind::kUnsubscribe) {
+    subscribed_.erase(*engine_.Unsubscribe(absl::StrCat(event.class_id)));
+    life_.told.push_back({{.kind = event.kind, .timestamped = false, .class_id = event.class_id}});
+  }
+  if (!status.ok())
+    record_.complaints.push_back(
+        absl::StrCat(event.ToString(), " was refused: ", status.message()));
+  if (event.IsMessage()) life_.sent.push_back({event, now});
+}
+
+void Player::TakeDeliveries() {
+  net::ByteQueue batch;
+  engine_.TakeDeliveries(batch);
+  core::Delivery delivery;
+  for (std::string_view rest = batch.view(); !rest.empty();
+       rest.remove_prefix(core::QueuedSize(delivery))) {
+    net::ByteReader in(core::PeekDelivery(rest, delivery));
+    Life::Told told{
+        {.timestamped = delivery.timestamped, .tag = delivery.tag, .sender = *delivery.sender},
+        delivery.member};
+    Event& event = told.event;
+    if (core::IsMessage(delivery.kind)) {
+      if (!subscribed_.contains(delivery.subscription)) continue;
+      event.kind = static_cast<Kind>(static_cast<int>(delivery.kind) - 1);
+      event.class_id = subscribed_[delivery.subscription];
+      if (event.kind == Kind::kDiscover || event.kind == Kind::kRemove) {
+        known_objects_[delivery.object] = std::stoi(std::string(in.String()));
+      }
+      event.object = known_objects_[delivery.object];
+      if (Value value; core::ReadField(in, value)) {
+        event.value = net::ByteReader(value.bytes).Fixed<int64_t>();
+        if (!core::ReadField(in, value) ||
+            value.bytes != Filling(event.value, value.bytes.size())) {
+          record_.complaints.push_back(event.ToString() + " arrived damaged");
+        }
+      }
+    } else if (delivery.kind == core::Kind::kLost) {
+      event.kind = Kind::kLost;
+      told.complete_before = in.Fixed<core::LossDetail>().complete_before;
+    } else {
+      event.kind = delivery.kind == core::Kind::kGoodbye ? Kind::kGoodbye : Kind::kMissed;
+    }
+    model_.OnEvent(event);
+    life_.told.push_back(std::move(told));
+  }
+}
+
+}  // namespace lrd::sim

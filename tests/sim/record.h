@@ -1,0 +1,58 @@
+// What happened in a simulated run, for the checkers to judge.
+
+#ifndef LRD_TESTS_SIM_RECORD_H_
+#define LRD_TESTS_SIM_RECORD_H_
+
+#include <deque>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "proto/task_group.pb.h"
+#include "tests/sim/model.h"
+#include "tests/sim/scenario.h"
+
+namespace lrd::sim {
+
+// Of one process.
+struct Life {
+  struct Sent {
+    Event event;
+    Instant when;
+  };
+  struct Told {
+    Event event;
+    uint32_t from = 0;    // The member.
+    Tag complete_before;  // For a loss.
+  };
+
+  const Role* role = nullptr;
+  uint32_t member = 0;
+  std::vector<Sent> sent;
+  std::vector<Told> told;  // Each grant follows the events that it delivers.
+
+  Tag start = Tag::Forever();
+  Tag granted = Tag::BeforeStart();
+  Instant started = kNever;
+  Instant last_grant;
+  Instant resigned = kNever;
+  Instant drained = kNever;
+  Instant evicted = kNever;
+  absl::Status failure;
+  size_t most_bytes_held = 0;
+  std::set<uint32_t> survived;  // The members whose loss was settled before it resigned.
+};
+
+struct Record {
+  std::deque<Life> lives;
+  v1::Group group;
+  Duration wall_time{0};
+  uint64_t datagrams = 0;
+  // Faults that were plain to see when they happened.
+  std::vector<std::string> complaints;
+};
+
+}  // namespace lrd::sim
+
+#endif  // LRD_TESTS_SIM_RECORD_H_
