@@ -29,7 +29,14 @@ void Liveness::SetJudge(MemberId id, bool judge) {
   if (peer != peers_.end() && std::exchange(peer->second.judge, judge) != judge) Renew();
 }
 
-void Liveness::OnAlive(Peer& peer, const AliveFrame& frame) {
+void Liveness::SetLeaving(MemberId id) {
+  peers_.at(id).leaving = true;
+  Renew();
+}
+
+void Liveness::OnAlive(Peer& peer, const AliveFrame& frame, Instant now) {
+  peer.met = std::min(peer.met, now);
+  if (now < peer.doubted_until) return;
   peer.stamp = std::max(peer.stamp, frame.stamp);
   for (const AliveFrame::Echo& echo : frame.echoes) {
     if (echo.member != self_) continue;
@@ -45,9 +52,15 @@ void Liveness::OnRegistryRenewal(Instant asked) {
 
 void Liveness::Renew() {
   Instant all_heard_us = kNever;
+  Instant known_heard_us = kNever;
   for (const auto& [id, peer] : peers_) {
-    if (peer.judge) all_heard_us = std::min(all_heard_us, peer.heard_us);
+    if (!peer.judge) continue;
+    all_heard_us = std::min(all_heard_us, peer.heard_us);
+    // One that is coming or going may be silent only because the registry is away.
+    if (!peer.leaving) known_heard_us = std::min(known_heard_us, std::max(peer.heard_us, peer.met));
   }
+  cut_off_time_ =
+      After(std::max(registry_heard_us_, known_heard_us), LeaseFor(timeout_) + timeout_ / 2);
   lease_end_ = After(std::max(registry_heard_us_, all_heard_us), LeaseFor(timeout_));
 }
 
@@ -65,7 +78,7 @@ std::vector<AliveFrame> Liveness::OnTime(Instant now) {
 }
 
 bool Liveness::IsCutOff(Instant now) const {
-  return !WasAsleep(now) && now > After(lease_end_, timeout_ / 2) && now > awake_since_ + timeout_;
+  return !WasAsleep(now) && now > cut_off_time_ && now > awake_since_ + timeout_;
 }
 
 std::vector<Liveness::Silence> Liveness::Silent(Instant now) const {

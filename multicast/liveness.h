@@ -22,6 +22,9 @@ class Liveness {
     Instant heard_us;   // When we sent the newest stamp that it has echoed.
     int64_t stamp = 0;  // Its newest stamp.
     bool judge = true;  // Whether its word could get us evicted.
+    bool leaving = false;
+    Instant met = kNever;   // When its first stamp came.
+    Instant doubted_until;  // Until then, neither of us renews the other's lease.
   };
   struct Silence {
     MemberId member;
@@ -38,7 +41,15 @@ class Liveness {
   void Remove(MemberId id);
   void SetJudge(MemberId id, bool judge);
 
-  void OnAlive(Peer& peer, const AliveFrame& frame);
+  void SetLeaving(MemberId id);
+
+  // Call for every datagram.
+  void OnHeard(Peer& peer, Instant now) {
+    // We may have reported this silence, and the registry may yet evict either of us for it.
+    if (now - peer.heard >= timeout_) peer.doubted_until = now + timeout_ + timeout_ / 4;
+    peer.heard = now;
+  }
+  void OnAlive(Peer& peer, const AliveFrame& frame, Instant now);
   void OnRegistryRenewal(Instant asked);
 
   // The frames to send to all peers when next_time() has come.
@@ -61,6 +72,7 @@ class Liveness {
   Duration timeout_;
   Instant registry_heard_us_;
   Instant lease_end_ = kNever;  // With no peers, nobody can have us evicted.
+  Instant cut_off_time_ = kNever;
   Instant awake_since_;
   Instant next_time_;
   std::map<MemberId, Peer> peers_;

@@ -37,7 +37,7 @@ void Transport::OnDatagram(absl::Span<char> datagram, Instant now) {
     return;
   }
   ++counters_.received;
-  peer->life->heard = now;
+  liveness_.OnHeard(*peer->life, now);
   // Until now it may not have known us, and so have dropped our opening.
   if (!std::exchange(peer->heard, true)) outgoing_[kCommonChannel].stream.ProbeSoon(now);
   std::visit([&](const auto& f) { OnFrame(*peer, f, now); }, *frame);
@@ -83,8 +83,8 @@ void Transport::OnFrame(Peer& peer, const ProbeFrame& frame, Instant /*now*/) {
   OweAck(peer, frame.channel);
 }
 
-void Transport::OnFrame(Peer& peer, const AliveFrame& frame, Instant /*now*/) {
-  liveness_.OnAlive(*peer.life, frame);
+void Transport::OnFrame(Peer& peer, const AliveFrame& frame, Instant now) {
+  liveness_.OnAlive(*peer.life, frame, now);
 }
 
 void Transport::OnArrival(Peer& peer, Channel channel) {

@@ -15,8 +15,9 @@ namespace {
 
 using Kind = Event::Kind;
 
-// One federate's backlog, window and allowance, with room to spare. A flood is five times this.
-constexpr size_t kMostBytesHeld = 320 << 10;
+// A sender's backlog of 256 KiB, and what it has sent for its next steps. A flood is three times
+// this.
+constexpr size_t kMostBytesHeld = 512 << 10;
 
 Traces TracesOf(const Record& record) {
   Traces traces;
@@ -131,10 +132,12 @@ class Checker {
     }
   }
 
+  bool IsJoiner(const Life& life) const { return life.role->late || IsRestarted(life.member); }
+
   // Whether `earlier` was still there when `joiner` started, or they started together.
   bool Met(const Life& earlier, const Life& joiner) const {
     return std::min(earlier.resigned, earlier.evicted) > joiner.started ||
-           (earlier.evicted == kNever && !joiner.role->late && !IsRestarted(joiner.member));
+           (earlier.evicted == kNever && !IsJoiner(joiner));
   }
 
   // Whether `receiver` must have got this message.
@@ -206,7 +209,8 @@ class Checker {
   void CheckAgreement(const Life& lost) {
     const auto witnessed = [&](const Life& life) {
       return TakesAll(life) && life.role->constrained && life.evicted == kNever &&
-             life.started < lost.evicted && life.survived.contains(lost.member);
+             life.started < lost.evicted && (life.started < lost.resigned || !IsJoiner(life)) &&
+             life.survived.contains(lost.member);
     };
     for (const Life& a : record_.lives) {
       for (const Life& b : record_.lives) {

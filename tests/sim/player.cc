@@ -45,7 +45,7 @@ void Player::Start(Duration time, Instant now) {
 }
 
 bool Player::Play(Instant now, Random& random) {
-  if (now < busy_until_ || life_.started == kNever || life_.drained != kNever) return false;
+  if (now < busy_until_ || life_.drained != kNever) return false;
   if (life_.resigned != kNever) {
     if (engine_.IsDrained()) life_.drained = now;
     return false;
@@ -53,7 +53,7 @@ bool Player::Play(Instant now, Random& random) {
   if (!turn_) {
     const bool delivered = engine_.has_deliveries();
     TakeDeliveries();
-    if (engine_.time().pending()) return delivered;
+    if (life_.started == kNever || engine_.time().pending()) return delivered;
     life_.granted = engine_.time().granted();
     life_.told.push_back({{.tag = life_.granted}});
     turn_ = model_.OnGrant(life_.granted);

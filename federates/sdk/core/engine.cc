@@ -172,7 +172,8 @@ void Engine::Update(Instant now) {
 Instant Engine::next_time() const {
   if (!begun() || !failure().ok()) return kNever;
   Instant next = parts_.transport->next_time();
-  for (const Instant other : {greeter_.next_time(), observers_wait_until_}) {
+  for (const Instant other :
+       {greeter_.next_time(), parts_.time.next_time(), observers_wait_until_}) {
     if (other > parts_.now) next = std::min(next, other);
   }
   return next;
@@ -184,10 +185,10 @@ void Engine::Advance() {
     // Our own conditional promise counts only once it is written, so this may take a second round.
     for (Tag before = Tag::BeforeStart(); before != time.firm();) {
       before = time.firm();
-      time.Raise(parts_.inbox.Earliest(), parts_.outbox.NextHeld());
+      time.Raise(parts_.inbox.Earliest(), parts_.outbox.NextHeld(), parts_.now);
       parts_.WritePromise();
       if (!time.awaiting_event()) break;
-      time.Raise(parts_.inbox.Earliest(), parts_.outbox.NextHeld());
+      time.Raise(parts_.inbox.Earliest(), parts_.outbox.NextHeld(), parts_.now);
     }
     const Tag target = time.Target(parts_.inbox.Earliest());
     if (!MayGrant(target)) return;
@@ -209,6 +210,7 @@ bool Engine::MayGrant(Tag target) {
 void Engine::Grant(Tag tag) {
   TimeKeeper& time = parts_.time;
   const bool early = tag < time.limit();
+  if (tag.time != time.granted().time) microsteps_ = 0;
   time.Grant(tag);
   parts_.outbox.Stamp(time.firm());
   parts_.publisher.OnGrant(tag);
@@ -218,7 +220,7 @@ void Engine::Grant(Tag tag) {
     last_sender = delivery.sender;
     parts_.Accept(delivery, payload);
   });
-  if (early && tag.microstep > parts_.config.max_microsteps) [[unlikely]] {
+  if (early && ++microsteps_ > parts_.config.max_microsteps) [[unlikely]] {
     parts_.Fail(absl::ResourceExhaustedError(absl::StrCat(
         "a zero-delay loop through ", *last_sender, " and ", parts_.config.name, " has run for ",
         parts_.config.max_microsteps, " microsteps at ", model::FormatTime(tag.time),

@@ -122,6 +122,7 @@ class Engine {
   Membership membership_{&parts_, &greeter_};
   FlowControl flow_{&parts_, &membership_};
   StreamReader reader_{&parts_, &greeter_, &membership_, &flow_};
+  uint32_t microsteps_ = 0;       // The grants at this instant.
   Instant observers_wait_until_;  // How long a drain waits for observers.
 };
 

@@ -59,7 +59,9 @@ void Greeter::OnObserverBack(Peer& observer, Channel channel) {
   if (channel == kCommonChannel) WriteWelcome({&observer});
 }
 
-void Greeter::OnDeparture(const Peer& peer, Tag tag) { departures_[peer.name] = tag; }
+void Greeter::OnDeparture(const Peer& peer, Tag tag) {
+  departures_[peer.name] = std::max(departures_[peer.name], tag);
+}
 
 bool Greeter::ShouldAnswer() {
   if (parts_.resigned) return true;

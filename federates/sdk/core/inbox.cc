@@ -23,8 +23,9 @@ void Inbox::Close(Source* source) {
 }
 
 void Inbox::Push(Source& source, const Delivery& delivery, std::string_view payload) {
-  if (delivery.channel >= source.queues_.size()) source.queues_.resize(delivery.channel + 1);
-  Source::Queue& queue = source.queues_[delivery.channel];
+  const size_t index = QueueOf(delivery);
+  if (index >= source.queues_.size()) source.queues_.resize(index + 1);
+  Source::Queue& queue = source.queues_[index];
   PushDelivery(queue.events, delivery, payload);
   queue.last = delivery.tag;
   source.bytes_ += QueuedSize(delivery);

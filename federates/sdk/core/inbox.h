@@ -19,9 +19,9 @@ class Inbox {
   class Source {
    public:
     size_t bytes() const { return bytes_; }
-    // The tag of the last event pushed on `channel`.
-    Tag Last(Channel channel) const {
-      return channel < queues_.size() ? queues_[channel].last : Tag{};
+    // The tag of the last event pushed that `delivery` would queue behind.
+    Tag Last(const Delivery& delivery) const {
+      return QueueOf(delivery) < queues_.size() ? queues_[QueueOf(delivery)].last : Tag{};
     }
 
    private:
@@ -34,7 +34,7 @@ class Inbox {
     bool closed_ = false;
     size_t bytes_ = 0;
     Tag first_ = Tag::Forever();
-    std::vector<Queue> queues_;  // By channel.
+    std::vector<Queue> queues_;
   };
   using Visitor = absl::FunctionRef<void(const Delivery&, std::string_view)>;
 
@@ -42,7 +42,7 @@ class Inbox {
   Source* Open(const std::string* name);
   void Close(Source* source);
 
-  // Within a channel, a source's events must come in tag order.
+  // The tag must not be before source.Last().
   void Push(Source& source, const Delivery& delivery, std::string_view payload);
 
   // The tag of the first event, or Forever().
@@ -54,6 +54,11 @@ class Inbox {
   size_t bytes() const { return bytes_; }
 
  private:
+  // One for each channel's messages, and one for the events of no class: those may come before the
+  // older messages that bring a joiner up to date.
+  static size_t QueueOf(const Delivery& delivery) {
+    return IsMessage(delivery.kind) || delivery.kind == Kind::kMissed ? delivery.channel + 1 : 0;
+  }
   void DrainAt(Source& source, Tag tag, Visitor visit);
 
   std::vector<std::unique_ptr<Source>> sources_;  // By name, and older incarnations first.

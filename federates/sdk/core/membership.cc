@@ -27,8 +27,7 @@ void Membership::OnView(const v1::View& view) {
       Add(member);
       added.push_back(member.id());
     }
-    parts_.transport->liveness().SetJudge(
-        member.id(), !observer && !member.suspended() && !parts_.peers.Find(member.id())->goodbye);
+    parts_.transport->liveness().SetJudge(member.id(), !observer && !member.suspended());
   }
 
   awaited_names_.clear();
@@ -85,7 +84,7 @@ void Membership::OnGoodbye(Peer& peer, Delivery delivery) {
   peer.goodbye = delivery.tag;
   if (peer.loss) return;  // Its other channels may still be short. Settle() tells the model.
   parts_.transport->StopSendingTo(peer.id);
-  parts_.transport->liveness().SetJudge(peer.id, false);
+  parts_.transport->liveness().SetLeaving(peer.id);
   parts_.publisher.RemoveMember(peer.id);
   if (peer.observer) return;
   if (peer.regulating) greeter_.OnDeparture(peer, delivery.tag);

@@ -22,7 +22,7 @@ void Parts::Receive(Peer& peer, Delivery& delivery, std::string_view payload) {
     Accept(delivery, payload);
     return;
   }
-  const Tag earliest = std::max(time.granted().Next(), peer.source->Last(delivery.channel));
+  const Tag earliest = std::max(time.granted().Next(), peer.source->Last(delivery));
   if (delivery.tag < earliest) [[unlikely]] {
     // Nobody waits for an observer, so it can be overtaken. For anyone else this must not happen.
     if (!config.observer) {

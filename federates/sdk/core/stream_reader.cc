@@ -114,10 +114,9 @@ void StreamReader::OnSkipped(MemberId sender, Channel channel) {
     if (entry.channel == channel) entry = {};
   }
   // In line with the channel's other events, so that it falls between the old ones and the new.
-  Delivery missed{.kind = Kind::kMissed,
-                  .timestamped = peer.source->Last(channel) > parts_.time.granted(),
-                  .channel = channel,
-                  .tag = peer.source->Last(channel)};
+  Delivery missed{.kind = Kind::kMissed, .channel = channel};
+  missed.tag = peer.source->Last(missed);
+  missed.timestamped = missed.tag > parts_.time.granted();
   parts_.Receive(peer, missed, "");
 }
 

@@ -1,9 +1,13 @@
 #include "federates/sdk/core/time_keeper.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace lrd::core {
 namespace {
+
+constexpr int kQuickCreeps = 32;
+constexpr Duration kCreepInterval = std::chrono::milliseconds(2);
 
 // SplitMix64's finalizer. Unlike absl::Hash, it is the same in every process.
 uint64_t Mix(uint64_t x) {
@@ -59,20 +63,36 @@ void TimeKeeper::Request(Tag limit, bool next_event) {
   if (!next_event_) firm_ = std::max(firm_, limit.After(lookahead_));
 }
 
-void TimeKeeper::Raise(Tag next_input, Tag next_held) {
+void TimeKeeper::Raise(Tag next_input, Tag next_held, Instant now) {
   if (!awaiting_event()) return;
   const uint64_t basis = Basis(written_.sent);
   // Events written since our last promise are in flight, and no basis covers them yet.
   Tag nobody_sends_before = written_.conditional > written_.firm && written_.basis == basis
                                 ? std::min(written_.conditional, Conditional(next_input, next_held))
                                 : written_.firm;
+  Tag stale = Tag::Forever();
   for (const auto& [id, promise] : regulators_) {
-    nobody_sends_before =
-        std::min(nobody_sends_before, promise.basis == basis ? promise.conditional : promise.firm);
+    const bool valid = promise.basis == basis || promise.conditional == promise.firm;
+    nobody_sends_before = std::min(nobody_sends_before, valid ? promise.conditional : promise.firm);
+    if (!valid) stale = std::min(stale, promise.firm);
   }
   const Tag quiet = std::min(Target(next_input), std::max(Bound(), nobody_sends_before));
+  if (quiet > quiet_until_ && quiet == stale && !MayCreep(basis, now)) return;
   quiet_until_ = std::max(quiet_until_, quiet);
   firm_ = std::max(firm_, quiet_until_.After(lookahead_));
+}
+
+// Bases differ for as long as a fault keeps news from somebody. Creeping may still reach the next
+// event, but must not take a whole core.
+bool TimeKeeper::MayCreep(uint64_t basis, Instant now) {
+  if (std::exchange(creep_basis_, basis) != basis) creeps_ = 0;
+  if (creeps_ < kQuickCreeps) {
+    ++creeps_;
+    return true;
+  }
+  if (now < next_creep_) return false;
+  next_creep_ = now + kCreepInterval;
+  return true;
 }
 
 Tag TimeKeeper::Conditional(Tag next_input, Tag next_held) const {

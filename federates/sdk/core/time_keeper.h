@@ -58,7 +58,9 @@ class TimeKeeper {
   // this federate has sent but not yet written; Forever() if there is none.
 
   // Raises the firm promise as far as is safe.
-  void Raise(Tag next_input, Tag next_held);
+  void Raise(Tag next_input, Tag next_held, Instant now);
+  // When Raise() should be called again, if that is in the future.
+  Instant next_time() const { return next_creep_; }
   // The promise to write, if the last one is out of date, or if `repeat`.
   std::optional<Promise> TakePromise(Tag next_input, Tag next_held, uint64_t sent, bool repeat);
   // The tag that the request is waiting for, or the granted one if there is no request.
@@ -85,6 +87,7 @@ class TimeKeeper {
  private:
   Tag Conditional(Tag next_input, Tag next_held) const;
   uint64_t Basis(uint64_t own_sent) const;
+  bool MayCreep(uint64_t basis, Instant now);
 
   bool constrained_;
   Duration lookahead_;
@@ -99,6 +102,10 @@ class TimeKeeper {
   bool next_event_ = false;
   Tag limit_;
   Promise written_;
+
+  uint64_t creep_basis_ = 0;
+  int creeps_ = 0;  // On that basis.
+  Instant next_creep_;
 };
 
 }  // namespace lrd::core
