@@ -1,4 +1,4 @@
-load("//tools:rules.bzl", "lrd_binary", "lrd_library")
+load("//tools:rules.bzl", "lrd_binary", "lrd_library", "lrd_test")
 
 package(default_visibility = ["//tools:above_products"])
 
@@ -43,6 +43,7 @@ lrd_library(
     deps = [
         ":console",
         ":federation_file",
+        ":progress",
         ":signals",
         "//model:text",
         "//net:crypto",
@@ -70,6 +71,7 @@ lrd_library(
     name = "status",
     deps = [
         ":console",
+        ":progress",
         ":summary",
         "//model:text",
         "//net:status",
@@ -116,5 +118,23 @@ lrd_binary(
         "//services:server",
         "@env//:absl",
         "@env//:cli11",
+    ],
+)
+
+lrd_library(
+    name = "progress",
+    deps = [
+        "//model:text",
+        "//proto:task_group_proto",
+        "//proto:time_proto",
+        "@env//:absl",
+    ],
+)
+
+lrd_test(
+    name = "federation_file_test",
+    deps = [
+        ":federation_file",
+        "@env//:absl",
     ],
 )

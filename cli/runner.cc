@@ -16,6 +16,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "cli/console.h"
+#include "cli/progress.h"
 #include "cli/signals.h"
 #include "model/text.h"
 #include "net/crypto.h"
@@ -54,29 +55,6 @@ std::string ShellLine(const Command& command) {
   for (const std::string& argument : command.arguments)
     absl::StrAppend(&line, ShellWord(argument), " ");
   line.pop_back();
-  return line;
-}
-
-std::string DescribeProgress(const v1::Group& group, const v1::TimeStatus& status) {
-  std::vector<std::string> missing;
-  std::set<std::string> running;
-  for (const v1::Seat& seat : group.seats()) {
-    if (seat.state() < v1::Seat::STATE_READY && !seat.role().late())
-      missing.push_back(seat.role().name());
-    if (seat.state() == v1::Seat::STATE_READY && !seat.role().terms().observer())
-      running.insert(seat.role().name());
-  }
-  if (!missing.empty()) return absl::StrCat("waiting for ", model::ListNames(missing), " to join");
-  if (running.empty()) return "waiting for the federates' processes to exit";
-  std::optional<int64_t> slowest;
-  for (const v1::MemberReport& report : status.reports()) {
-    if (running.contains(report.name()))
-      slowest = std::min(slowest.value_or(INT64_MAX), report.time_ns());
-  }
-  std::string line = absl::StrCat("at ", model::FormatTime(Duration(slowest.value_or(0))));
-  if (group.settings().has_until_ns()) {
-    absl::StrAppend(&line, " of ", model::FormatTime(Duration(group.settings().until_ns())));
-  }
   return line;
 }
 

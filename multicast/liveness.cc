@@ -29,13 +29,17 @@ void Liveness::SetJudge(MemberId id, bool judge) {
   if (peer != peers_.end() && std::exchange(peer->second.judge, judge) != judge) Renew();
 }
 
+void Liveness::OnMet(Peer& peer, Instant now) {
+  peer.met = now;
+  Renew();
+}
+
 void Liveness::SetLeaving(MemberId id) {
   peers_.at(id).leaving = true;
   Renew();
 }
 
 void Liveness::OnAlive(Peer& peer, const AliveFrame& frame, Instant now) {
-  peer.met = std::min(peer.met, now);
   if (now < peer.doubted_until) return;
   peer.stamp = std::max(peer.stamp, frame.stamp);
   for (const AliveFrame::Echo& echo : frame.echoes) {

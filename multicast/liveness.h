@@ -23,7 +23,7 @@ class Liveness {
     int64_t stamp = 0;  // Its newest stamp.
     bool judge = true;  // Whether its word could get us evicted.
     bool leaving = false;
-    Instant met = kNever;   // When its first stamp came.
+    Instant met = kNever;   // When it first showed that it knows us.
     Instant doubted_until;  // Until then, neither of us renews the other's lease.
   };
   struct Silence {
@@ -44,7 +44,8 @@ class Liveness {
   void SetLeaving(MemberId id);
 
   // Call for every datagram.
-  void OnHeard(Peer& peer, Instant now) {
+  void OnHeard(Peer& peer, bool addressed_to_us, Instant now) {
+    if (addressed_to_us && peer.met == kNever) OnMet(peer, now);
     // We may have reported this silence, and the registry may yet evict either of us for it.
     if (now - peer.heard >= timeout_) peer.doubted_until = now + timeout_ + timeout_ / 4;
     peer.heard = now;
@@ -64,6 +65,7 @@ class Liveness {
   std::vector<Silence> Silent(Instant now) const;
 
  private:
+  void OnMet(Peer& peer, Instant now);
   void Renew();
   // Whether this process was itself stopped, and so cannot judge what it has not heard.
   bool WasAsleep(Instant now) const { return now > next_time_ + timeout_ / 4; }

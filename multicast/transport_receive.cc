@@ -37,7 +37,7 @@ void Transport::OnDatagram(absl::Span<char> datagram, Instant now) {
     return;
   }
   ++counters_.received;
-  liveness_.OnHeard(*peer->life, now);
+  liveness_.OnHeard(*peer->life, header->destination == options_.self, now);
   // Until now it may not have known us, and so have dropped our opening.
   if (!std::exchange(peer->heard, true)) outgoing_[kCommonChannel].stream.ProbeSoon(now);
   std::visit([&](const auto& f) { OnFrame(*peer, f, now); }, *frame);

@@ -1,4 +1,4 @@
-load("//tools:rules.bzl", "lrd_library")
+load("//tools:rules.bzl", "lrd_library", "lrd_test")
 
 package(default_visibility = [
     "//services:__subpackages__",
@@ -51,5 +51,13 @@ lrd_library(
     deps = [
         ":store",
         "@env//:absl",
+    ],
+)
+
+lrd_test(
+    name = "store_test",
+    deps = [
+        ":store",
+        "@env//:sqlite",
     ],
 )

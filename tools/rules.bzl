@@ -49,6 +49,11 @@ def lrd_integration_test(name, deps, data = [], **kwargs):
         **kwargs
     )
 
+def lrd_fuzzer(name, deps):
+    """A libFuzzer target, NAME.cc. It is always compiled, and linked only under --config=fuzz."""
+    lrd_library(name + "_entry", srcs = [name + ".cc"], hdrs = [], deps = deps, alwayslink = True)
+    native.cc_binary(name = name, deps = [name + "_entry"], tags = ["manual"])
+
 def _generate(name, proto, suffix, flags, deps):
     stem = proto.removesuffix(".proto") + suffix
     native.genrule(

@@ -1,4 +1,4 @@
-load("//tools:rules.bzl", "lrd_binary", "lrd_copies")
+load("//tools:rules.bzl", "lrd_binary", "lrd_copies", "lrd_library")
 
 package(default_visibility = ["//tools:above_products"])
 
@@ -7,8 +7,10 @@ exports_files(glob(["hello.*c"]))
 filegroup(
     name = "examples",
     srcs = [
+        ":control_loop",
         ":files",
         ":hello",
+        ":lanchester",
     ],
 )
 
@@ -19,5 +21,22 @@ lrd_copies(
 
 lrd_binary(
     name = "hello",
+    deps = ["//federates/sdk"],
+)
+
+lrd_library(
+    name = "spring",
+)
+
+lrd_binary(
+    name = "control_loop",
+    deps = [
+        ":spring",
+        "//federates/sdk",
+    ],
+)
+
+lrd_binary(
+    name = "lanchester",
     deps = ["//federates/sdk"],
 )

@@ -1,5 +1,5 @@
 load("@env//:prefix.bzl", "PREFIX")
-load("//tools:rules.bzl", "lrd_library")
+load("//tools:rules.bzl", "lrd_library", "lrd_test")
 
 package(default_visibility = ["//tests:__subpackages__"])
 
@@ -145,4 +145,15 @@ lrd_library(
 lrd_library(
     name = "wait_policy",
     deps = ["//net:time"],
+)
+
+lrd_test(
+    name = "driver_test",
+    tags = ["threads"],
+    deps = [":driver"],
+)
+
+lrd_test(
+    name = "wait_policy_test",
+    deps = [":wait_policy"],
 )

@@ -99,7 +99,7 @@ void Conductor::Submit() {
   }
   engine_.Request(limit_, next_event);
   requested_ = true;
-  driver_.Update();
+  driver_.OnRequest();
 }
 
 void Conductor::Complete() {

@@ -78,6 +78,12 @@ void Driver::OnSent(bool timestamped) {
   }
 }
 
+void Driver::OnRequest() {
+  if (engine_.parts().config.constrained) return Update();
+  engine_.Advance(Now());
+  return engine_.time().pending() ? Update() : OnSent(/*timestamped=*/false);
+}
+
 absl::Status Driver::Wait(Lock& lock, absl::FunctionRef<bool()> done, Instant deadline) {
   waiting_.store(true, kRelaxed);
   const absl::Cleanup leave = [&] {

@@ -44,6 +44,8 @@ class Driver {
   // it is part of a burst; a timestamped one waits for the promise, or for a full train.
   void OnSent(bool timestamped);
 
+  // Acts on a request to advance. A federate that waits for nobody packs a burst of steps too.
+  void OnRequest();
   // Pumps until `done`. Fails with DEADLINE_EXCEEDED, CANCELLED, or the engine's failure.
   absl::Status Wait(Lock& lock, absl::FunctionRef<bool()> done, Instant deadline);
   bool is_waiting() const { return waiting_; }

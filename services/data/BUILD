@@ -1,4 +1,4 @@
-load("//tools:rules.bzl", "lrd_library")
+load("//tools:rules.bzl", "lrd_library", "lrd_test")
 
 package(default_visibility = [
     "//services:__pkg__",
@@ -24,4 +24,9 @@ lrd_library(
         "//services:store",
         "//services:table",
     ],
+)
+
+lrd_test(
+    name = "router_test",
+    deps = [":router"],
 )

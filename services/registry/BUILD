@@ -1,4 +1,4 @@
-load("//tools:rules.bzl", "lrd_library")
+load("//tools:rules.bzl", "lrd_library", "lrd_test")
 
 package(default_visibility = [
     "//services:__pkg__",
@@ -32,5 +32,13 @@ lrd_library(
         "//services:replies",
         "//services:store",
         "//services:table",
+    ],
+)
+
+lrd_test(
+    name = "federation_test",
+    deps = [
+        ":federation",
+        "//net:seal",
     ],
 )

@@ -1,4 +1,4 @@
-load("//tools:rules.bzl", "lrd_library")
+load("//tools:rules.bzl", "lrd_library", "lrd_test")
 
 package(default_visibility = [
     "//services:__pkg__",
@@ -31,4 +31,9 @@ lrd_library(
         "//proto:task_group_proto",
         "@env//:absl",
     ],
+)
+
+lrd_test(
+    name = "task_group_test",
+    deps = [":task_group"],
 )

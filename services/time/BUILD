@@ -1,4 +1,4 @@
-load("//tools:rules.bzl", "lrd_library")
+load("//tools:rules.bzl", "lrd_library", "lrd_test")
 
 package(default_visibility = [
     "//services:__pkg__",
@@ -21,8 +21,14 @@ lrd_library(
     name = "timeline",
     deps = [
         "//model:tag",
+        "//net:time",
         "//proto:stored_proto",
         "//proto:time_proto",
         "@env//:absl",
     ],
+)
+
+lrd_test(
+    name = "timeline_test",
+    deps = [":timeline"],
 )

@@ -27,7 +27,7 @@ class TimeService final : public v1::TimeService::Service, public Hosted {
 
   grpc::Status Report(Context*, const v1::ReportRequest* request, v1::Empty*) override {
     const std::lock_guard lock(mutex_);
-    table_.FindOrAdd(request->federation()).Report(request->report());
+    table_.FindOrAdd(request->federation()).Report(request->report(), Now());
     return grpc::Status::OK;
   }
 
@@ -35,7 +35,7 @@ class TimeService final : public v1::TimeService::Service, public Hosted {
                          v1::TimeStatus* response) override {
     const std::lock_guard lock(mutex_);
     if (const auto timeline = table_.Find(request->federation()); timeline.ok()) {
-      *response = (*timeline)->Status();
+      *response = (*timeline)->Status(Now());
     }
     return grpc::Status::OK;
   }

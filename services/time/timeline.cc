@@ -35,15 +35,17 @@ absl::StatusOr<v1::Admission> Timeline::Admit(const v1::AdmitRequest& request) {
   return admission;
 }
 
-void Timeline::Report(const v1::MemberReport& report) {
-  v1::MemberReport& newest = reports_[report.name()];
-  if (report.member() >= newest.member()) newest = report;
+void Timeline::Report(const v1::MemberReport& report, Instant now) {
+  auto& newest = reports_[report.name()];
+  if (report.member() >= newest.first.member()) newest = {report, now};
 }
 
-v1::TimeStatus Timeline::Status() const {
+v1::TimeStatus Timeline::Status(Instant now) const {
   v1::TimeStatus status;
   *status.mutable_admissions() = stored_.admissions();
-  for (const auto& [name, report] : reports_) *status.add_reports() = report;
+  for (const auto& [name, newest] : reports_) {
+    (*status.add_reports() = newest.first).set_age_ns((now - newest.second).count());
+  }
   return status;
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "net/time.h"
 #include "proto/stored.pb.h"
 #include "proto/time.pb.h"
 
@@ -19,14 +20,14 @@ class Timeline {
 
   absl::StatusOr<v1::Admission> Admit(const v1::AdmitRequest& request);
   // Reports are not stored: members soon send new ones.
-  void Report(const v1::MemberReport& report);
-  v1::TimeStatus Status() const;
+  void Report(const v1::MemberReport& report, Instant now);
+  v1::TimeStatus Status(Instant now) const;
 
   const Stored& stored() const { return stored_; }
 
  private:
   Stored stored_;
-  std::map<std::string, v1::MemberReport> reports_;  // By name.
+  std::map<std::string, std::pair<v1::MemberReport, Instant>> reports_;  // By name.
 };
 
 }  // namespace lrd::services

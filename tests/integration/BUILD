@@ -75,3 +75,45 @@ lrd_binary(
     name = "puppet",
     deps = ["//federates/sdk"],
 )
+
+lrd_integration_test(
+    name = "examples_test",
+    data = [
+        "//:README.md",
+        "//federates/examples",
+        "//federates/examples:hello.cc",
+    ],
+    deps = [
+        ":process",
+        "//federates/examples:spring",
+    ],
+)
+
+lrd_integration_test(
+    name = "faults_test",
+    data = [":puppet"],
+    deps = [
+        ":process",
+        ":puppets",
+        "//model:text",
+        "@env//:absl",
+    ],
+)
+
+lrd_integration_test(
+    name = "membership_test",
+    deps = [
+        ":federation",
+        ":process",
+        "@env//:absl",
+    ],
+)
+
+lrd_integration_test(
+    name = "time_test",
+    deps = [
+        ":federation",
+        ":process",
+        "@env//:absl",
+    ],
+)

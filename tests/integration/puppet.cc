@@ -4,6 +4,7 @@
 
 #include <unistd.h>
 
+#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <iostream>
@@ -60,6 +61,7 @@ void Play(lrd::Federate& federate) {
 }  // namespace
 
 int main() try {
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
   lrd::Options options;
   options.step = 1ms;
   options.warn_after = 500ms;

@@ -1,4 +1,4 @@
-load("//tools:rules.bzl", "lrd_binary", "lrd_library")
+load("//tools:rules.bzl", "lrd_binary", "lrd_library", "lrd_test")
 
 package(default_testonly = True)
 
@@ -123,5 +123,14 @@ lrd_binary(
         ":simulation",
         "@env//:absl",
         "@env//:cli11",
+    ],
+)
+
+lrd_test(
+    name = "simulation_test",
+    size = "medium",
+    deps = [
+        ":checkers",
+        ":simulation",
     ],
 )

@@ -118,15 +118,15 @@ class Checker {
 
   // Each object is discovered once, and removed once.
   void CheckObjects(const Life& life) {
-    std::map<std::pair<std::string, int>, int> classes;
+    std::set<std::tuple<int, std::string, int>> known;
     for (const Life::Told& told : life.told) {
       const Event& event = told.event;
-      const std::pair key(event.sender, event.object);
+      const std::tuple key(event.class_id, event.sender, event.object);
       if (event.kind == Kind::kUnsubscribe)
-        std::erase_if(classes, [&](const auto& c) { return c.second == event.class_id; });
-      if (event.kind == Kind::kDiscover ? !classes.emplace(key, event.class_id).second
-          : event.kind == Kind::kUpdate ? !classes.contains(key)
-                                        : event.kind == Kind::kRemove && classes.erase(key) == 0) {
+        std::erase_if(known, [&](const auto& k) { return std::get<0>(k) == event.class_id; });
+      if (event.kind == Kind::kDiscover ? !known.insert(key).second
+          : event.kind == Kind::kUpdate ? !known.contains(key)
+                                        : event.kind == Kind::kRemove && known.erase(key) == 0) {
         Flag(life, "did not expect ", event.ToString());
       }
     }

@@ -32,6 +32,8 @@ struct Delivery {
 struct LossDetail {
   Tag complete_before;  // Every event that it sent for an earlier tag is delivered.
   bool restarting = false;
+  bool started =
+      true;  // If not, the model is not told, because some survivors may not have met it.
 };
 
 inline void PushDelivery(net::ByteQueue& queue, const Delivery& delivery,

@@ -12,8 +12,7 @@ std::vector<std::string> NamesOf(const Parts& parts,
                                  const std::vector<multicast::SendStream::Receiver>& receivers) {
   std::vector<std::string> names;
   for (const auto& [id, peer] : parts.peers) {
-    if (!peer.observer &&
-        std::ranges::count(receivers, id, &multicast::SendStream::Receiver::id) != 0) {
+    if (std::ranges::count(receivers, id, &multicast::SendStream::Receiver::id) != 0) {
       names.push_back(*peer.name);
     }
   }

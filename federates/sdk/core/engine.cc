@@ -70,11 +70,16 @@ absl::Status Engine::SetLookahead(Duration lookahead) {
 
 void Engine::Resign() {
   parts_.resigned = true;
-  parts_.outbox.Close(parts_.time.Close());
-  parts_.time.PromiseForever();
-  parts_.WritePromise();
+  goodbye_owed_ = parts_.time.Close();
   parts_.inbox.Drain(Tag::Forever(), [](const Delivery&, std::string_view) {});
   parts_.subscriber.ready().Clear();
+}
+
+void Engine::SayGoodbye() {
+  parts_.outbox.Close(*std::exchange(goodbye_owed_, std::nullopt));
+  parts_.time.PromiseForever();
+  parts_.WritePromise();
+  parts_.said_goodbye = true;
   RequestAcks();
 }
 
@@ -84,9 +89,10 @@ void Engine::RequestAcks() {
 }
 
 bool Engine::IsDrained() const {
-  return std::ranges::all_of(parts_.transport->Unacknowledged(), [&](const auto& receiver) {
-    return receiver.observer && parts_.now >= observers_wait_until_;
-  });
+  return !goodbye_owed_ &&
+         std::ranges::all_of(parts_.transport->Unacknowledged(), [&](const auto& receiver) {
+           return receiver.observer && parts_.now >= observers_wait_until_;
+         });
 }
 
 void Engine::Begin(const Ticket& ticket, multicast::Link* link, Instant now) {
@@ -161,10 +167,14 @@ void Engine::Update(Instant now) {
   parts_.now = now;
   if (membership_.has_work()) membership_.Update();
   if (greeter_.has_work()) greeter_.Update();
-  Advance();
+  // The model may have seen what only we hold of a lost member, so the others must get it first.
+  if (goodbye_owed_ && !membership_.has_work()) SayGoodbye();
+  Advance(now);
   flow_.Update();
   parts_.transport->Flush(now);
-  if (parts_.transport->liveness().IsCutOff(now)) [[unlikely]] {
+  // The peers of one that is done may have forgotten it before it hears that it has left.
+  if (parts_.transport->liveness().IsCutOff(now) && !(parts_.resigned && IsDrained()))
+      [[unlikely]] {
     parts_.Fail(CutOffError(parts_));
   }
 }
@@ -179,7 +189,8 @@ Instant Engine::next_time() const {
   return next;
 }
 
-void Engine::Advance() {
+void Engine::Advance(Instant now) {
+  parts_.now = now;
   TimeKeeper& time = parts_.time;
   while (time.pending() && failure().ok()) {
     // Our own conditional promise counts only once it is written, so this may take a second round.

@@ -95,6 +95,8 @@ class Engine {
 
   void OnDatagram(absl::Span<char> datagram, Instant now);
   void Update(Instant now);
+  // The part of Update() that writes promises and grants. It leaves sending for later.
+  void Advance(Instant now);
   Instant next_time() const;
 
   // ---- State.
@@ -113,7 +115,7 @@ class Engine {
   Wait Explain(Instant now) const;
 
  private:
-  void Advance();
+  void SayGoodbye();
   bool MayGrant(Tag target);
   void Grant(Tag tag);
 
@@ -122,7 +124,8 @@ class Engine {
   Membership membership_{&parts_, &greeter_};
   FlowControl flow_{&parts_, &membership_};
   StreamReader reader_{&parts_, &greeter_, &membership_, &flow_};
-  uint32_t microsteps_ = 0;       // The grants at this instant.
+  uint32_t microsteps_ = 0;  // The grants at this instant.
+  std::optional<Tag> goodbye_owed_;
   Instant observers_wait_until_;  // How long a drain waits for observers.
 };
 

@@ -112,8 +112,7 @@ void Membership::Freeze(Peer& peer) {
   if (peer.loss->settled) return;
   parts_.publisher.RemoveMember(peer.id);
   // Its conditional promise is void: the news of its loss is an event that it did not foresee.
-  const Tag firm = parts_.time.PromiseOf(peer.id);
-  parts_.time.OnPromise(peer.id, {.firm = firm, .conditional = firm});
+  parts_.time.VoidConditional(peer.id);
   parts_.transport->Reoffer(peer.id);  // Past any fence, so that the report covers all we hold.
 }
 
@@ -154,7 +153,7 @@ void Membership::OnRemains(const Peer& peer, const v1::Remains& remains) {
 void Membership::Update() {
   const bool observer = parts_.config.observer;
   // Nobody sends to a member that has said goodbye, so it only reports.
-  if (parts_.resigned || (!observer && !agreement_.Missing().empty())) return;
+  if (parts_.said_goodbye || (!observer && !agreement_.Missing().empty())) return;
   bool any_settled = false;
   for (const MemberId id : std::set(lost_)) {
     Peer& peer = *parts_.peers.Find(id);
@@ -194,7 +193,9 @@ void Membership::Settle(Peer& peer, Tag tag) {
                      .count = UINT64_MAX};
     parts_.Receive(peer, goodbye, "");
   } else if (!peer.goodbye) {
-    LossDetail detail{.complete_before = peer.promised, .restarting = loss.restarting};
+    LossDetail detail{.complete_before = peer.promised,
+                      .restarting = loss.restarting,
+                      .started = !peer.regulating || peer.promised >= Tag{}};
     for (const auto& [fence, promised] : loss.open_fences) {
       if (parts_.transport->ReadPosition(peer.id, fence.channel) >= fence.position) continue;
       detail.complete_before = std::min(detail.complete_before, promised);
@@ -208,7 +209,8 @@ void Membership::Settle(Peer& peer, Tag tag) {
   if (tag > Tag{}) greeter_.OnDeparture(peer, tag);
   if (awaited_names_.contains(*peer.name)) {
     placeholders_[peer.id] = *peer.name;
-    parts_.time.OnPromise(peer.id, {.firm = tag, .conditional = tag});
+    // The count sets our basis apart from those of survivors that have yet to settle.
+    parts_.time.OnPromise(peer.id, {.firm = tag, .sent = UINT64_MAX, .conditional = tag});
   } else {
     parts_.time.RemoveRegulator(peer.id);
   }
@@ -223,15 +225,16 @@ void Membership::Forget(Peer& peer) {
 }
 
 bool Membership::IsChanging() const {
-  const auto unsettled = [&](MemberId id) { return !parts_.peers.Find(id)->loss->settled; };
-  return parts_.time.Bound() == Tag::BeforeStart() || !placeholders_.empty() ||
-         std::ranges::any_of(lost_, unsettled);
+  return !lost_.empty() || !placeholders_.empty() || parts_.time.Bound() == Tag::BeforeStart();
 }
 
 std::optional<Wait> Membership::Explain() const {
   for (const MemberId id : lost_) {
     const Peer& peer = *parts_.peers.Find(id);
-    if (peer.loss->settled || parts_.resigned) continue;
+    // Once it is settled here, only a goodbye or a member that nothing else holds back waits for
+    // the rest.
+    const bool waits_for_all = parts_.resigned || !parts_.config.constrained;
+    if (parts_.said_goodbye || (peer.loss->settled && !waits_for_all)) continue;
     Wait wait{.why = absl::StrCat("to agree on the last message of ", *peer.name)};
     for (const MemberId missing : agreement_.Missing()) {
       if (const Peer* other = parts_.peers.Find(missing)) wait.who.push_back(*other->name);

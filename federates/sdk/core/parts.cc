@@ -10,7 +10,8 @@ Parts::Parts(Config given)
     : config(std::move(given)),
       time(config.constrained, config.lookahead),
       publisher(&writer),
-      outbox(config.name, config.regulating, config.max_step_bytes, &time, &publisher) {}
+      outbox(config.name, config.regulating, config.max_step_bytes, &time, &publisher),
+      subscriber(config.observer) {}
 
 void Parts::Receive(Peer& peer, Delivery& delivery, std::string_view payload) {
   // Nothing happens at forever: nobody waits for it, so only some would see it.

@@ -57,6 +57,7 @@ struct Parts {
   MemberId self = 0;
   Instant now;
   bool resigned = false;
+  bool said_goodbye = false;  // That waits while a loss is being settled.
   absl::Status failure;
 
   TimeKeeper time;

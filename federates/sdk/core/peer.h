@@ -37,6 +37,7 @@ struct Peer {
   Inbox::Source* source = nullptr;
   Tag promised = Tag::BeforeStart();
   Tag last_event;
+
   std::optional<Tag> goodbye;
 
   // ---- Flow control.

@@ -49,6 +49,7 @@ StreamReader::Outcome StreamReader::OnEvent(Peer& peer, Channel channel, std::st
   Event event;
   if (!ParseEvent(record, event)) return Outcome::kInvalid;
   peer.last_event = std::max(peer.last_event, event.tag);
+
   Delivery delivery{.kind = event.kind,
                     .timestamped = event.timestamped,
                     .channel = channel,

@@ -25,7 +25,7 @@ absl::StatusOr<uint32_t> Subscriber::Unsubscribe(std::string_view class_name) {
   const uint32_t id = found->second;
   subscriptions_.erase(found);
   active_[id] = 0;
-  absl::erase_if(objects_, [id](const auto& entry) { return entry.second.subscription == id; });
+  absl::erase_if(objects_, [id](const auto& entry) { return entry.first.first == id; });
   return id;
 }
 
@@ -36,25 +36,28 @@ void Subscriber::AcceptChange(const Delivery& delivery, std::string_view payload
       return object.owner_name == delivery.sender && object.owner <= last;
     };
   };
+  const Key key(delivery.subscription, delivery.object);
   switch (delivery.kind) {
     case Kind::kDiscover:
       if (IsActive(delivery.subscription)) Discover(delivery, payload);
       break;
+    // An observer may have more of a lost owner's events than the survivors agreed on.
+    case Kind::kUpdate:
+      if (objects_.contains(key)) Give(delivery, payload);
+      break;
     case Kind::kRemove:
-      if (IsActive(delivery.subscription) && objects_.contains(delivery.object)) {
-        Remove(delivery.object, delivery);
-      }
+      if (objects_.contains(key)) Remove(key, delivery);
       break;
     case Kind::kRestarted:
       RemoveIf(delivery, owned_up_to(delivery.member - 1));
       break;
     case Kind::kGoodbye:
-    case Kind::kLost:
-      if (!net::ByteReader(payload).Fixed<LossDetail>().restarting) {
-        RemoveIf(delivery, owned_up_to(delivery.member));
-      }
-      if (wants_departures_) Give(delivery, payload);
+    case Kind::kLost: {
+      const auto detail = net::ByteReader(payload).Fixed<LossDetail>();
+      if (!detail.restarting) RemoveIf(delivery, owned_up_to(delivery.member));
+      if (wants_departures_ && detail.started) Give(delivery, payload);
       break;
+    }
     case Kind::kMissed:
       Give(delivery, payload);
       RemoveIf(delivery, [&](const Object& object) {
@@ -69,8 +72,8 @@ void Subscriber::AcceptChange(const Delivery& delivery, std::string_view payload
 void Subscriber::Discover(Delivery delivery, std::string_view payload) {
   net::ByteReader fields(payload);
   fields.String();
-  const auto known = objects_.find(delivery.object);
-  if (known != objects_.end() && known->second.subscription == delivery.subscription) {
+  const Key key(delivery.subscription, delivery.object);
+  if (const auto known = objects_.find(key); known != objects_.end()) {
     // Its owner was restarted, and has taken it over.
     known->second.owner = delivery.member;
     delivery.kind = Kind::kUpdate;
@@ -78,37 +81,34 @@ void Subscriber::Discover(Delivery delivery, std::string_view payload) {
     Give(delivery, fields.rest());
     return;
   }
-  if (known != objects_.end()) Remove(delivery.object, delivery);
-  objects_[delivery.object] = {
-      std::string(payload.substr(0, payload.size() - fields.rest().size())),
-      delivery.sender,
-      delivery.member,
-      delivery.subscription,
-      delivery.channel,
-      next_serial_++,
-      delivery.timestamped};
+  objects_[key] = {std::string(payload.substr(0, payload.size() - fields.rest().size())),
+                   delivery.sender,
+                   delivery.member,
+                   delivery.channel,
+                   next_serial_++,
+                   delivery.timestamped};
   Give(delivery, payload);
 }
 
-void Subscriber::Remove(uint64_t id, Delivery cause) {
-  const Object object = std::move(objects_.extract(id).mapped());
+void Subscriber::Remove(const Key& key, Delivery cause) {
+  const Object object = std::move(objects_.extract(key).mapped());
   cause.kind = Kind::kRemove;
-  cause.object = id;
+  std::tie(cause.subscription, cause.object) = key;
   // What came in no fixed order must not go among the events that repeat.
   cause.timestamped &= object.timestamped;
-  cause.subscription = object.subscription;
+
   cause.size = object.encoded_name.size();
   Give(cause, object.encoded_name);
 }
 
 void Subscriber::RemoveIf(const Delivery& cause, absl::FunctionRef<bool(const Object&)> doomed) {
   // In the order of discovery, because that of the table differs from run to run.
-  std::vector<std::pair<uint64_t, uint64_t>> ordered;
-  for (const auto& [id, object] : objects_) {
-    if (doomed(object)) ordered.emplace_back(object.serial, id);
+  std::vector<std::pair<uint64_t, Key>> ordered;
+  for (const auto& [key, object] : objects_) {
+    if (doomed(object)) ordered.emplace_back(object.serial, key);
   }
   std::ranges::sort(ordered);
-  for (const auto& [serial, id] : ordered) Remove(id, cause);
+  for (const auto& [serial, key] : ordered) Remove(key, cause);
 }
 
 }  // namespace lrd::core

@@ -21,6 +21,8 @@ class Subscriber {
  public:
   using Subscriptions = std::map<std::string, uint32_t, std::less<>>;
 
+  explicit Subscriber(bool observer) : observer_(observer) {}
+
   // Both return the subscription's id. Ids count from 1, and are not reused.
   absl::StatusOr<uint32_t> Subscribe(std::string_view class_name);
   absl::StatusOr<uint32_t> Unsubscribe(std::string_view class_name);
@@ -30,7 +32,8 @@ class Subscriber {
   void set_wants_departures(bool wanted) { wants_departures_ = wanted; }
 
   void Accept(const Delivery& delivery, std::string_view payload) {
-    if (delivery.kind == Kind::kInteraction || delivery.kind == Kind::kUpdate) [[likely]] {
+    if (delivery.kind == Kind::kInteraction || (delivery.kind == Kind::kUpdate && !observer_))
+        [[likely]] {
       if (IsActive(delivery.subscription)) Give(delivery, payload);
     } else {
       AcceptChange(delivery, payload);
@@ -43,11 +46,12 @@ class Subscriber {
   uint64_t timestamped_given() const { return timestamped_given_; }
 
  private:
+  // A restarted federate may give an object's name, and so its id, to one of another class.
+  using Key = std::pair<uint32_t, uint64_t>;  // The subscription and the id.
   struct Object {
     std::string encoded_name;
     const std::string* owner_name = nullptr;
     MemberId owner = 0;
-    uint32_t subscription = 0;
     Channel channel = 0;
     uint64_t serial = 0;
     bool timestamped = false;
@@ -61,13 +65,14 @@ class Subscriber {
   void AcceptChange(const Delivery& delivery, std::string_view payload);
   void Discover(Delivery delivery, std::string_view payload);
   // Gives a removal, at the time of `cause`.
-  void Remove(uint64_t id, Delivery cause);
+  void Remove(const Key& key, Delivery cause);
   void RemoveIf(const Delivery& cause, absl::FunctionRef<bool(const Object&)> doomed);
 
+  bool observer_;
   Subscriptions subscriptions_;
   std::vector<uint8_t> active_ = {0};  // By id.
   bool wants_departures_ = false;
-  absl::flat_hash_map<uint64_t, Object> objects_;
+  absl::flat_hash_map<Key, Object> objects_;
   uint64_t next_serial_ = 0;
   net::ByteQueue ready_;
   uint64_t timestamped_given_ = 0;

@@ -40,6 +40,12 @@ void TimeKeeper::OnPromise(MemberId id, const Promise& promise) {
   if (found != regulators_.end() && found->id == id) found->promise = promise;
 }
 
+void TimeKeeper::VoidConditional(MemberId id) {
+  const auto found = Position(regulators_, id);
+  if (found != regulators_.end() && found->id == id)
+    found->promise.conditional = found->promise.firm;
+}
+
 Tag TimeKeeper::PromiseOf(MemberId id) const {
   const auto found = Position(regulators_, id);
   return found != regulators_.end() && found->id == id ? found->promise.firm : Tag::Forever();

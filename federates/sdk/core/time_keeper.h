@@ -39,6 +39,7 @@ class TimeKeeper {
   void AddRegulator(MemberId id);
   void RemoveRegulator(MemberId id);
   void OnPromise(MemberId id, const Promise& promise);
+  void VoidConditional(MemberId id);
   // The firm promise of a regulator; Forever() for any other member.
   Tag PromiseOf(MemberId id) const;
   const std::vector<Regulator>& regulators() const { return regulators_; }

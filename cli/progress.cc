@@ -1,0 +1,43 @@
+#include "cli/progress.h"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "model/text.h"
+
+namespace lrd::cli {
+
+bool IsSilent(const v1::MemberReport& report) {
+  return Duration(report.age_ns()) > std::chrono::seconds(3);
+}
+
+std::string DescribeProgress(const v1::Group& group, const v1::TimeStatus& status) {
+  std::vector<std::string> missing;
+  std::set<std::string> running;
+  for (const v1::Seat& seat : group.seats()) {
+    if (seat.state() < v1::Seat::STATE_READY && !seat.role().late())
+      missing.push_back(seat.role().name());
+    if (seat.state() == v1::Seat::STATE_READY && !seat.role().terms().observer())
+      running.insert(seat.role().name());
+  }
+  if (!missing.empty()) return absl::StrCat("waiting for ", model::ListNames(missing), " to join");
+  if (running.empty()) return "waiting for the federates' processes to exit";
+  std::optional<int64_t> slowest;
+  std::vector<std::string> silent;
+  for (const v1::MemberReport& report : status.reports()) {
+    if (!running.contains(report.name())) continue;
+    if (IsSilent(report)) silent.push_back(report.name());
+    slowest = std::min(slowest.value_or(INT64_MAX), report.time_ns());
+  }
+  std::string line = absl::StrCat("at ", model::FormatTime(Duration(slowest.value_or(0))));
+  if (group.settings().has_until_ns()) {
+    absl::StrAppend(&line, " of ", model::FormatTime(Duration(group.settings().until_ns())));
+  }
+  if (!silent.empty()) absl::StrAppend(&line, "; no word from ", model::ListNames(silent));
+  return line;
+}
+
+}  // namespace lrd::cli

@@ -1,0 +1,35 @@
+#include "federates/sdk/wait_policy.h"
+
+#include "gtest/gtest.h"
+
+namespace lrd::sdk {
+namespace {
+
+using std::chrono_literals::operator""ms;
+using std::chrono_literals::operator""us;
+
+// How many yields of this length a wait makes before it sleeps, up to 10,000.
+int YieldsBeforeSleep(Duration length, size_t peers, bool progress) {
+  WaitPolicy policy;
+  Instant now = Now();
+  policy.OnProgress(now);
+  int yields = 0;
+  for (; yields < 10'000 && policy.ShouldYield(now); ++yields, now += length) {
+    policy.OnYielded(now, now + length, peers);
+    if (progress) policy.OnProgress(now + length);
+  }
+  return yields;
+}
+
+TEST(WaitPolicyTest, SleepsWhenNothingComes) { EXPECT_EQ(YieldsBeforeSleep(1us, 1, false), 200); }
+
+TEST(WaitPolicyTest, SleepsWhenOtherWorkKeepsTheCore) {
+  EXPECT_EQ(YieldsBeforeSleep(3ms, 1, true), 3);
+}
+
+TEST(WaitPolicyTest, KeepsYieldingToManyPeers) {
+  EXPECT_EQ(YieldsBeforeSleep(3ms, 63, true), 10'000);
+}
+
+}  // namespace
+}  // namespace lrd::sdk

@@ -1,0 +1,95 @@
+#include "services/registry/federation.h"
+
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "net/seal.h"
+
+namespace lrd::services {
+namespace {
+
+using std::chrono_literals::operator""s;
+using ::testing::HasSubstr;
+
+// Members 1 to 3, named a to c, with a silence timeout of ten seconds.
+class FederationTest : public testing::Test {
+ protected:
+  FederationTest() {
+    for (const char name : {'a', 'b', 'c'})
+      EXPECT_TRUE(federation_.Join(Request(name, name), now_).ok());
+  }
+
+  static v1::JoinRequest Request(char name, char join_id) {
+    v1::JoinRequest request;
+    request.set_wire_version(net::kWireVersion);
+    request.mutable_member()->set_name(std::string(1, name));
+    request.mutable_member()->set_join_id(std::string(16, join_id));
+    return request;
+  }
+
+  // For 30 seconds, each member that is listed reports that it cannot hear those listed with it.
+  void Pass(const std::map<uint32_t, std::vector<uint32_t>>& reports) {
+    for (Duration length = 1s; length <= 30s; length += 1s) {
+      now_ += 1s;
+      for (const auto& [member, unheard] : reports) {
+        v1::HeartbeatRequest request;
+        request.set_member(member);
+        for (const uint32_t id : length < 5s ? std::vector<uint32_t>() : unheard) {
+          request.add_silent()->set_member(id);
+          request.mutable_silent()->rbegin()->set_length_ns(length.count());
+        }
+        federation_.Heartbeat(request, now_).IgnoreError();
+      }
+      federation_.OnTime(now_);
+    }
+  }
+
+  Instant now_ = Now();
+  Federation federation_{Federation::New("key", 10s), now_};
+};
+
+TEST_F(FederationTest, AJoinMayBeRepeatedButANameOrAnotherVersionIsRefused) {
+  EXPECT_EQ(federation_.Join(Request('b', 'b'), now_)->member(), 2);
+  EXPECT_TRUE(absl::IsAlreadyExists(federation_.Join(Request('b', 'x'), now_).status()));
+  v1::JoinRequest later = Request('d', 'd');
+  later.set_wire_version(99);
+  EXPECT_THAT(federation_.Join(later, now_).status().message(), HasSubstr("wire version 99"));
+}
+
+TEST_F(FederationTest, NeverEvictsForALostConnectionAlone) {
+  Pass({{1, {}}, {2, {}}});
+  EXPECT_EQ(federation_.view().members_size(), 3);
+}
+
+TEST_F(FederationTest, EvictsOneThatAPeerCannotHearAndFailsTheRunInTheSameView) {
+  Pass({{1, {3}}, {2, {3}}});
+  EXPECT_EQ(federation_.view().members_size(), 2);
+  EXPECT_EQ(federation_.view().error(), "c was lost: a heard nothing from it for 10s");
+}
+
+TEST_F(FederationTest, EvictsADeafMemberAndNotThoseThatItAccuses) {
+  Pass({{1, {2, 3}}, {2, {}}, {3, {}}});
+  EXPECT_EQ(federation_.view().members_size(), 2);
+  EXPECT_EQ(federation_.Find(1), nullptr);
+}
+
+TEST_F(FederationTest, SparesASuspendedMember) {
+  federation_.SetSuspended("c", true, now_);
+  Pass({{1, {3}}, {2, {3}}});
+  EXPECT_EQ(federation_.view().members_size(), 3);
+}
+
+TEST_F(FederationTest, ASyncPointPassesWhenTheLastMemberThatIsMissingLeaves) {
+  v1::ReachRequest request;
+  request.set_label("x");
+  request.set_count(1);
+  for (const uint32_t member : {1, 2, 2}) {
+    request.set_member(member);
+    ASSERT_TRUE(federation_.Reach(request).ok());
+  }
+  EXPECT_EQ(federation_.view().sync_points(0).passed(), 0);
+  federation_.Leave(3);
+  EXPECT_EQ(federation_.view().sync_points(0).passed(), 1);
+}
+
+}  // namespace
+}  // namespace lrd::services

@@ -1,0 +1,154 @@
+// Joining, leaving and observing, through the public SDK.
+
+#include <unistd.h>
+
+#include <atomic>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "tests/integration/federation.h"
+#include "tests/integration/process.h"
+
+namespace lrd::testing {
+namespace {
+
+using std::chrono_literals::operator""ms;
+using std::chrono_literals::operator""s;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+TEST(MembershipTest, ALateJoinerDiscoversEachObjectOnceWithItsCurrentValues) {
+  Federation run;
+  std::atomic<bool> done = false;
+  const auto joiner = [&](Federate& f) {
+    std::map<ObjectId, Time> updated;
+    f.Subscribe("Thing", [&](const Message& m) {
+      EXPECT_EQ(updated.contains(m.object), m.kind != Message::Kind::kDiscover);
+      updated[m.object] = Time(m.Get<int64_t>("sent"));
+    });
+    for (int steps = 0; f.Step() && (steps < 5 || updated.size() < 1000); ++steps) {
+      EXPECT_EQ(updated.size(), std::min<int64_t>(f.now() / 1ms * 10, 1000));
+      for (const auto& [id, sent] : updated) ASSERT_EQ(sent, f.now() - 1ms);
+    }
+    done = true;
+  };
+  run.Add("owner", {.step = 1ms}, [&](Federate& f) {
+    const Class thing = f.Publish("Thing");
+    std::vector<ObjectId> things;
+    while (f.Step() && !done) {
+      if (f.now() == 1ms) run.Join("joiner", {.step = 1ms}, joiner);
+      for (const ObjectId id : things) f.Update(id, {{"sent", f.now().count()}});
+      for (int i = 0; i < 10 && things.size() < 1000; ++i)
+        things.push_back(f.Register(thing, "", {{"sent", f.now().count()}}));
+      std::this_thread::sleep_for(1ms);  // So that the join mostly falls among the registrations.
+    }
+  });
+  run.Finish();
+}
+
+TEST(MembershipTest, OneThatLeavesHoldsNobodyBackAndItsLastMessagesArrive) {
+  Federation run;
+  run.Add("early", {.step = 1s}, [](Federate& f) {
+    const Class note = f.Publish("Note");
+    f.AdvanceTo(9s);
+    f.Send(note, {});
+    f.SendAt(20s, note, {});
+  });
+  std::vector<std::string> log;
+  run.Add("late", {.step = 1s}, [&](Federate& f) {
+    f.Subscribe("Note",
+                [&](const Message& m) { log.push_back(absl::StrCat("note ", m.time / 1s)); });
+    f.OnDeparture(
+        [&](const Departure& d) { log.push_back(absl::StrCat(d.name, " left ", d.time / 1s)); });
+    EXPECT_TRUE(f.AdvanceTo(11s));
+    EXPECT_TRUE(f.AdvanceTo(30s));
+  });
+  run.Finish();
+  EXPECT_THAT(log, ElementsAre("note 10", "note 20", "early left 20"));
+}
+
+TEST(MembershipTest, ANameCannotBeTakenTwice) {
+  Federation run;
+  run.Add("a", {}, [&](Federate& f) {
+    f.Synchronize("started");
+    EXPECT_THAT(ErrorOf(Error::Code::kAlreadyExists, [&] { Federate(run.Address("a")).Start(); }),
+                HasSubstr("taken"));
+  });
+  run.Finish();
+}
+
+TEST(MembershipTest, AnObserverThatStopsListeningSlowsNobodyAndIsToldWhatItMissed) {
+  Federation run;
+  std::atomic<bool> listening = false;
+  std::atomic<bool> flooded = false;
+  std::atomic<bool> caught_up = false;
+  run.Add("model", {.step = 1ms}, [&](Federate& f) {
+    const ObjectId self = f.Register(f.Publish("State"), "self");
+    const std::string block(100'000, 'x');
+    f.Start();
+    WaitUntil("the observer", [&] { return listening.load(); });
+    for (int step = 0; step < 500 && f.Step(); ++step) f.Update(self, {{"data", block}});
+    flooded = true;
+    while (f.Step() && !caught_up) {
+      f.Update(self, {{"after", true}});
+      std::this_thread::sleep_for(1ms);
+    }
+  });
+  std::vector<std::string> log;
+  run.Add("viewer", {.constrained = false},
+          [&](Federate& f) {
+            EXPECT_THAT(ErrorOf(Error::Code::kWrongState, [&] { f.Publish("State"); }),
+                        HasSubstr("observer"));
+            const auto note = [&](const Message& m) {
+              if (m.kind == Message::Kind::kDiscover) log.emplace_back("discovered");
+              if (m.kind == Message::Kind::kRemove) log.emplace_back("removed");
+              if (m.Find("after")) caught_up = true;
+            };
+            f.Subscribe("State", note, note);
+            f.OnDeparture([&](const Departure& d) {
+              log.emplace_back(d.kind == Departure::Kind::kMissed ? "missed" : "left");
+            });
+            while (log.empty()) f.Poll(kForever);
+            listening = true;
+            WaitUntil("the flood", [&] { return flooded.load(); });
+            while (!caught_up) f.Poll(kForever);
+          })
+      .mutable_terms()
+      ->set_observer(true);
+  run.Finish();
+  log.resize(4);
+  EXPECT_THAT(log, ElementsAre("discovered", "missed", "removed", "discovered"));
+}
+
+size_t ResidentBytes() {
+  return std::stoull(Words(absl::StrSplit(Contents("/proc/self/statm"), ' '))[1]) * getpagesize();
+}
+
+TEST(MembershipTest, TenMillionStepsWithASlowSubscriberLeaveMemoryFlat) {
+  constexpr int kSteps = 10'000'000;
+  Federation run(kSteps * 1ms);
+  run.Add("fast", {.step = 1ms, .constrained = false}, [](Federate& f) {
+    const ObjectId self = f.Register(f.Publish("State"));
+    while (f.Step()) f.Update(self, {{"x", 1.5}});
+  });
+  run.Add("slow", {.step = 1ms, .regulating = false}, [](Federate& f) {
+    int received = 0;
+    f.Subscribe("State", [&](const Message&) { ++received; });
+    size_t settled = 0;
+    for (int step = 0; f.Step(); ++step) {
+      if (step % 5000 == 0) std::this_thread::sleep_for(2ms);
+      if (step == kSteps / 10) settled = ResidentBytes();
+    }
+    EXPECT_EQ(received, kSteps + 1);
+    // One byte kept for each step would be more.
+    EXPECT_LT(ResidentBytes(), settled + (8 << 20));
+    std::cout << "resident: " << settled << " bytes after a tenth, " << ResidentBytes()
+              << " at the end\n";
+  });
+  run.Finish();
+}
+
+}  // namespace
+}  // namespace lrd::testing
