@@ -11,7 +11,7 @@ def _clang_tidy_impl(target, ctx):
     ])
     flags = ["-std=c++20", "-DNDEBUG", "-isystem", PREFIX + "/include", "-I."]
     flags += ["--gcc-toolchain=" + PREFIX, "--target=x86_64-conda-linux-gnu"]
-    flags += ["--sysroot=%s/x86_64-conda-linux-gnu/sysroot" % PREFIX]
+    flags.append("--sysroot=%s/x86_64-conda-linux-gnu/sysroot" % PREFIX)
 
     # Generated headers are not ours to lint.
     flags += ["-isystem", ctx.bin_dir.path]
