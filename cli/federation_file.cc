@@ -132,7 +132,8 @@ absl::StatusOr<Plan> ReadFederationFile(const std::string& path,
     if (names.size() + role.count() > kMaxFederates) {
       entry.Fail(absl::StrCat("a federation may have at most ", kMaxFederates, " federates"));
     }
-    if ((parameter_bytes += role.ByteSizeLong() * role.count()) > kMaxParameterBytes) {
+    parameter_bytes += role.ByteSizeLong() * role.count();
+    if (parameter_bytes > kMaxParameterBytes) {
       entry.Fail("the parameters of all federates may come to at most 8 MiB");
     }
     for (uint32_t index = 0; index < role.count() && file.status().ok(); ++index) {

@@ -157,6 +157,8 @@ void DefineFlags(CLI::App& app, Flags& flags) {
 }
 
 absl::StatusOr<int> Dispatch(const CLI::App& app, Flags& flags) {
+  if (app.get_subcommands().empty())
+    return absl::InvalidArgumentError("name a command: run, serve, status or bench; see --help");
   if (app.got_subcommand("run")) return Run(flags);
   if (app.got_subcommand("serve")) LRD_RETURN_IF_ERROR(Serve(flags));
   if (app.got_subcommand("status"))
@@ -176,15 +178,19 @@ int Main(int argc, char** argv) {
   absl::SetStderrThreshold(absl::LogSeverityAtLeast::kFatal);
 
   CLI::App app("LRD, a lightweight run-time for distributed simulation", "lrd");
-  app.require_subcommand(1);
+  app.require_subcommand(0, 1);
+  app.set_version_flag("--version", "lrd 0.1.0");
   Flags flags;
   DefineFlags(app, flags);
+  absl::Status parsed;
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : kBadInput;
+    if (error.get_exit_code() == 0) return app.exit(error);
+    flags.json = std::count(argv, argv + argc, std::string_view("--json")) != 0;
+    parsed = absl::InvalidArgumentError(absl::StrCat(error.what(), "; see --help"));
   }
-  const absl::StatusOr<int> result = Dispatch(app, flags);
+  const absl::StatusOr<int> result = parsed.ok() ? Dispatch(app, flags) : parsed;
   if (result.ok()) return *result;
   absl::FPrintF(stderr, "lrd: %s\n", result.status().message());
   if (flags.json) {

@@ -16,15 +16,20 @@ bool IsSilent(const v1::MemberReport& report) {
 
 std::string DescribeProgress(const v1::Group& group, const v1::TimeStatus& status) {
   std::vector<std::string> missing;
+  std::vector<std::string> lingering;
   std::set<std::string> running;
   for (const v1::Seat& seat : group.seats()) {
     if (seat.state() < v1::Seat::STATE_READY && !seat.role().late())
       missing.push_back(seat.role().name());
+    if (seat.state() == v1::Seat::STATE_FINISHED && seat.role().launched() && !seat.exited()) {
+      lingering.push_back(seat.role().name());
+    }
     if (seat.state() == v1::Seat::STATE_READY && !seat.role().terms().observer())
       running.insert(seat.role().name());
   }
   if (!missing.empty()) return absl::StrCat("waiting for ", model::ListNames(missing), " to join");
-  if (running.empty()) return "waiting for the federates' processes to exit";
+  if (running.empty())
+    return absl::StrCat("all have resigned; waiting for ", model::ListNames(lingering), " to exit");
   std::optional<int64_t> slowest;
   std::vector<std::string> silent;
   for (const v1::MemberReport& report : status.reports()) {

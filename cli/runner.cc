@@ -111,6 +111,11 @@ class Runner {
     LRD_ASSIGN_OR_RETURN(
         client_, rpc::Client::Create(embedded ? server_->address().ToString() : options_.services,
                                      credential));
+    if (interface.IsLoopback() && !client_->address().IsLoopback()) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("the services are at ", client_->address().ToString(),
+                       ", so name the interface that reaches them with --interface"));
+    }
     environment_ = {{"LRD_SERVICES", client_->address().ToString()},
                     {"LRD_CREDENTIAL", credential.path}};
     if (!interface_name.empty()) environment_["LRD_INTERFACE"] = interface_name;
@@ -167,7 +172,7 @@ class Runner {
     std::optional<v1::Group> group = std::exchange(newest_group_, std::nullopt);
     std::optional<v1::TimeStatus> time = std::exchange(newest_time_, std::nullopt);
     lock.unlock();
-    if (time) record_.time = *std::move(time);
+    if (time) record_.time.Swap(&*time);
     if (group && record_.group.phase() != v1::Group::PHASE_FAILED) {
       record_.group = *std::move(group);
       Launch();
@@ -187,6 +192,8 @@ class Runner {
       }
       if (std::exchange(launched_[process.name], process.incarnation) == process.incarnation)
         continue;
+      if (std::ssize(launched_) > plan_.task.roster_size() && process.incarnation == 1)
+        console_.Note(absl::StrCat(process.name, " is joining, and is not in the federation file"));
       if (process.incarnation > 1 && seat.role().terms().on_loss() == v1::LOSS_POLICY_RESTART) {
         console_.Note(
             absl::StrCat(seat.role().launched() ? "restarting " : "waiting for a restart of ",

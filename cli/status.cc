@@ -45,7 +45,9 @@ std::vector<std::vector<std::string>> Chains(const Reports& reports) {
         if (next == reports.end() || next->second.waiting_for().empty()) break;
         chain.push_back(next->second.waiting_for(0));
       }
-      std::vector<std::string>& longest = by_end[chain.back()];
+      // A cycle goes by the first of its names, wherever a chain enters it.
+      const auto entry = std::ranges::find(chain, chain.back());
+      std::vector<std::string>& longest = by_end[*std::min_element(entry, chain.end())];
       if (chain.size() > longest.size()) longest = std::move(chain);
     }
   }
@@ -84,9 +86,13 @@ std::string Text(const v1::Group& group, const v1::TimeStatus& status) {
   std::string text =
       absl::StrCat(group.federation(), ": ", PhaseName(group), "\n", FormatTable(rows));
   for (const std::vector<std::string>& chain : Chains(reports)) {
-    const std::string& waiter = chain[chain.size() - 2];
-    absl::StrAppend(&text, "\n  ", absl::StrJoin(chain, " -> "), "\n    ", waiter, " waits for ",
-                    chain.back(), " ", reports.at(waiter).wait_reason(), "\n");
+    const bool cycle = std::ranges::count(chain, chain.back()) > 1;
+    absl::StrAppend(&text, "\n  ", absl::StrJoin(chain, " -> "),
+                    cycle ? " (a cycle: a deadlock, unless the network is at fault)\n" : "\n");
+    for (size_t i = 0; i + 1 < chain.size(); ++i) {
+      absl::StrAppend(&text, "    ", chain[i], " waits for ", chain[i + 1], " ",
+                      reports.at(chain[i]).wait_reason(), "\n");
+    }
   }
   return text;
 }
@@ -122,9 +128,11 @@ absl::Status PrintStatus(const std::string& services, bool json) {
   std::vector<std::string> texts;
   for (const v1::Group& group : groups.groups()) {
     if (group.phase() >= v1::Group::PHASE_FINISHED) continue;
-    LRD_ASSIGN_OR_RETURN(
-        const v1::TimeStatus status,
-        client->Call(&rpc::Time::GetStatus, rpc::Ref(group.federation()), Now() + kCallTimeout));
+    const auto times =
+        client->Call(&rpc::Time::GetStatus, rpc::Ref(group.federation()), Now() + kCallTimeout);
+    if (!times.ok())
+      absl::FPrintF(stderr, "lrd: no times are known: %s\n", times.status().message());
+    const v1::TimeStatus status = times.value_or(v1::TimeStatus());
     all.push_back(ToJson(group, status));
     texts.push_back(Text(group, status));
   }

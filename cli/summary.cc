@@ -100,11 +100,14 @@ std::string SummaryText(const RunRecord& record) {
   std::vector<std::vector<std::string>> results = {{"federate", "result", "value"}};
   for (const v1::Seat& seat : group.seats()) {
     const v1::MemberReport report = ReportOf(seat, record.time);
+    // Only a federate that resigns says where it ended.
+    const char* at_least = seat.state() == v1::Seat::STATE_FINISHED ? "" : ">= ";
     const bool restarted =
         seat.incarnation() > 1 && seat.state() != v1::Seat::STATE_LOST && !seat.error().empty();
-    federates.push_back({seat.role().name(), SeatName(group, seat),
-                         report.member() == 0 ? "-" : model::FormatTime(Duration(report.time_ns())),
-                         restarted ? "restarted after " + seat.error() : seat.error()});
+    federates.push_back(
+        {seat.role().name(), SeatName(group, seat),
+         report.member() == 0 ? "-" : at_least + model::FormatTime(Duration(report.time_ns())),
+         restarted ? "restarted after " + seat.error() : seat.error()});
     for (const v1::Result& result : seat.outcome().results()) {
       results.push_back({seat.role().name(), result.name(), TextOf(result)});
     }
@@ -128,6 +131,7 @@ Json SummaryJson(const RunRecord& record) {
   for (const v1::Seat& seat : group.seats())
     json["federates"].push_back(SeatToJson(group, seat, record.time));
   if (HasTrace(group)) json["trace"] = Trace(group);
+  json["warnings"] = Warnings(record);
   return json;
 }
 

@@ -31,7 +31,7 @@ std::string Packet::Serialize() const {
 
 std::optional<Packet> Packet::Parse(std::string_view bytes) {
   net::ByteReader in(bytes);
-  Packet packet{in.Fixed<Kind>()};
+  Packet packet{static_cast<Kind>(in.Fixed<uint8_t>())};
   for (Duration* time : {&packet.t1, &packet.t2, &packet.t3}) {
     *time = Duration(in.Fixed<int64_t>());
     if (*time < -kMaxTime || *time > kMaxTime) return std::nullopt;

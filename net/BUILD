@@ -113,3 +113,18 @@ lrd_test(
         ":waker",
     ],
 )
+
+lrd_library(
+    name = "life_sign",
+    deps = [
+        ":address",
+        ":descriptor",
+        ":udp_socket",
+        "@env//:absl",
+    ],
+)
+
+lrd_test(
+    name = "life_sign_test",
+    deps = [":life_sign"],
+)

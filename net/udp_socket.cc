@@ -1,7 +1,6 @@
 #include "net/udp_socket.h"
 
 #include <netinet/udp.h>
-#include <poll.h>
 #include <sys/socket.h>
 
 #include <algorithm>
@@ -196,20 +195,6 @@ std::optional<UdpSocket::Arrival> UdpSocket::ReceiveStamped(absl::Span<char> buf
     arrival.age = system_now - std::chrono::seconds(stamp.tv_sec) - Duration(stamp.tv_nsec);
   }
   return arrival;
-}
-
-bool IsPortClosed(const Address& address, int timeout_ms) {
-  const Descriptor probe(socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-  const sockaddr_in to = ToSockaddr(address);
-  // A live member skips an empty datagram without counting it.
-  if (connect(probe.get(), reinterpret_cast<const sockaddr*>(&to), sizeof to) != 0 ||
-      send(probe.get(), "", 0, 0) != 0) {
-    return false;
-  }
-  pollfd answer{probe.get(), POLLIN};
-  char byte = 0;
-  return poll(&answer, 1, timeout_ms) > 0 && recv(probe.get(), &byte, 1, 0) < 0 &&
-         errno == ECONNREFUSED;
 }
 
 }  // namespace lrd::net

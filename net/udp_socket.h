@@ -81,10 +81,6 @@ class UdpSocket {
   std::unique_ptr<Batch> batch_;   // Made by the first Receive().
 };
 
-// Whether the host at `address` answers that nothing listens on that UDP port, which proves that
-// the process that held it has ended. Waits up to `timeout_ms` for the answer.
-bool IsPortClosed(const Address& address, int timeout_ms);
-
 }  // namespace lrd::net
 
 #endif  // LRD_NET_UDP_SOCKET_H_

@@ -26,16 +26,6 @@ TEST(UdpSocketTest, ATrainArrivesAsItsDatagrams) {
   EXPECT_THAT(got, testing::ElementsAre("aaaa", "bbbb", "cc"));
 }
 
-TEST(UdpSocketTest, TellsAClosedPortFromAnOpenOne) {
-  Address address;
-  {
-    const UdpSocket socket = *UdpSocket::Open(*FindInterface(""));
-    address = socket.address();
-    EXPECT_FALSE(IsPortClosed(address, 10));
-  }
-  EXPECT_TRUE(IsPortClosed(address, 10'000));
-}
-
 TEST(UdpSocketTest, SetUpErrorsSayWhatToDo) {
   EXPECT_THAT(FindInterface("eth99").status().message(), HasSubstr("this host has lo (127.0.0.1)"));
   EXPECT_THAT(Resolve("localhost:99999").status().message(), HasSubstr("from 1 to 65535"));

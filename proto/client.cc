@@ -74,7 +74,7 @@ absl::Status Client::Retry(const std::string& service, Instant deadline, bool st
   for (Duration pause = 5ms;; pause = std::min<Duration>(2 * pause, 200ms)) {
     const Instant limit = std::min(deadline, Now() + kAttemptTimeout);
     const absl::StatusOr<std::string> where = Locate(service, limit);
-    const absl::Status status =
+    absl::Status status =
         where.ok() ? Try(*where, stream ? kNever : limit, attempt) : where.status();
     // A server that shuts down cancels its calls.
     if (!absl::IsUnavailable(status) && !absl::IsDeadlineExceeded(status) &&
@@ -93,9 +93,11 @@ absl::Status Client::Retry(const std::string& service, Instant deadline, bool st
     }
     if (Now() + pause >= deadline) {
       // gRPC wraps the cause in several layers of its own words.
-      const std::string_view cause = absl::StrContains(status.message(), "Connection refused")
-                                         ? "nothing is listening there"
-                                         : status.message();
+      std::string cause(status.message());
+      if (absl::StrContains(cause, "Connection refused")) {
+        cause = absl::StrCat("nothing is listening there",
+                             address_.IsLoopback() ? "" : "; was it started with --interface?");
+      }
       return absl::UnavailableError(absl::StrCat(
           "cannot reach ", service.substr(service.rfind('.') + 1), " at ", at, ": ", cause));
     }

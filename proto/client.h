@@ -64,11 +64,10 @@ class Client {
                                                              Response*),
                                 const Request& request, Instant deadline = kNever) {
     Response response;
-    const absl::Status status =
-        Retry(NameOf(static_cast<Stub*>(nullptr)), deadline, /*stream=*/false,
-              [&](const ChannelPointer& channel, grpc::ClientContext& context) {
-                return (Stub(channel).*method)(&context, request, &response);
-              });
+    absl::Status status = Retry(NameOf(static_cast<Stub*>(nullptr)), deadline, /*stream=*/false,
+                                [&](const ChannelPointer& channel, grpc::ClientContext& context) {
+                                  return (Stub(channel).*method)(&context, request, &response);
+                                });
     if (!status.ok()) return status;
     return response;
   }

@@ -24,8 +24,9 @@ inline grpc::Status Reply(const absl::Status& status) {
 
 template <typename T>
 grpc::Status Reply(absl::StatusOr<T> result, T* response) {
-  if (result.ok()) *response = *std::move(result);
-  return Reply(result.status());
+  if (!result.ok()) return Reply(result.status());
+  *response = *std::move(result);
+  return grpc::Status::OK;
 }
 
 // The open watch streams of one service. A watcher is always sent the newest state, so a slow one

@@ -3,7 +3,7 @@
 
 #include "lrd/federate.h"
 
-int main() {
+int main() try {
   lrd::Federate federate(std::chrono::seconds(1));
   const lrd::ObjectId car = federate.Register(federate.Publish("Car"), "car", {{"x", 0.0}});
   federate.Subscribe("Car", [](const lrd::Message& message) {
@@ -14,4 +14,7 @@ int main() {
     federate.Update(car, {{"x", speed * (lrd::ToSeconds(federate.now()) + 1)}});
   }
   federate.Report("distance", speed * lrd::ToSeconds(federate.now()));
+} catch (const lrd::Error& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
 }

@@ -124,6 +124,7 @@ lrd_library(
         "//clock:compounded_clock",
         "//net:crypto",
         "//net:files",
+        "//net:life_sign",
         "//net:status",
         "//proto:client",
         "//proto:task_group_proto",

@@ -77,15 +77,24 @@ void Conductor::Submit() {
     session_.Join();
   }
   if (!goal_ || requested_) return;
+  // With no end set, nothing else would stop a federate that only follows the others.
+  if (over_ || (until_ == kForever && !engine_.parts().config.regulating && step_ &&
+                session_.RegulatorsHaveGone() && engine_.parts().inbox.bytes() == 0)) {
+    result_ = false;
+    finished_ = true;
+    goal_.reset();
+    return;
+  }
 
   Time wanted = goal_->kind == Kind::kIterate ? now_.time : goal_->time;
   if (goal_->kind == Kind::kStep) {
-    if (!step_) {
-      step_ = grid_.FirstAtOrAfter(now_.time);
-    } else if ((wanted = grid_.TimeOf(++*step_)) <= now_.time && wanted != kForever) {
-      step_ = grid_.FirstAtOrAfter(now_.time + Time(1));  // Other calls have moved us on.
-    }
+    const bool first = !step_;
+    step_ = first ? grid_.FirstAtOrAfter(now_.time) : *step_ + 1;
     wanted = grid_.TimeOf(*step_);
+    if (!first && wanted <= now_.time && !now_.IsForever()) {  // Other calls have moved us on.
+      step_ = grid_.FirstAtOrAfter(now_.time + Time(1));
+      wanted = grid_.TimeOf(*step_);
+    }
   }
   past_end_ = wanted > until_ || wanted == kForever;
   const bool next_event = goal_->kind >= Kind::kNextEvent;
@@ -100,6 +109,16 @@ void Conductor::Submit() {
   engine_.Request(limit_, next_event);
   requested_ = true;
   driver_.OnRequest();
+}
+
+void Conductor::MissTheRun() {
+  // Its results would pass for those of a whole run.
+  if (engine_.parts().config.incarnation > 1 && !engine_.parts().config.observer) {
+    engine_.Fail(absl::AbortedError("the run had ended before it could start again"));
+  }
+  dispatcher_.batch().Clear();
+  now_ = {until_, Tag::kLastMicrostep};
+  over_ = true;
 }
 
 void Conductor::Complete() {
@@ -136,6 +155,8 @@ absl::Status Conductor::Run(absl::FunctionRef<bool()> done, Patience& patience) 
     grant_taken_ = IsGranted();
     if (grant_taken_) now_ = engine_.time().granted();
     engine_.TakeDeliveries(dispatcher_.batch());
+    if (grant_taken_ && stage_ == Stage::kStarting && (now_.time > until_ || now_.IsForever()))
+      MissTheRun();
     if (engine_.is_throttling()) driver_.Update();
   }
 }
@@ -199,7 +220,7 @@ absl::StatusOr<size_t> Conductor::Poll(Time wait) {
   const bool was_advancing = advancing();
   const bool follows = !engine_.parts().config.regulating;
   Patience patience{.timeout = wait, .logs = false};
-  const absl::Status status = Run(
+  absl::Status status = Run(
       [&] {
         if (follows && !goal_ && !engine_.has_deliveries() && session_.RegulatorsHaveGone()) {
           return finished_ = true;

@@ -81,6 +81,7 @@ class Conductor {
   }
   void Submit();
   void Complete();
+  void MissTheRun();
   absl::Status TimedOut(const Patience& patience) const;
   std::string Describe(Duration waited) const;
 
@@ -97,6 +98,7 @@ class Conductor {
   model::Tag now_;
   std::optional<int64_t> step_;  // The number of the last step asked for.
   bool finished_ = false;
+  bool over_ = false;  // It was admitted after the end.
 
   std::optional<Goal> goal_;
   model::Tag limit_;

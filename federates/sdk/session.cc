@@ -72,6 +72,7 @@ absl::StatusOr<std::unique_ptr<Session>> Session::Connect(const Options& options
   session->step_ = options.step;
   session->warn_after_ = options.warn_after;
   LRD_ASSIGN_OR_RETURN(session->clock_, clock::CompoundedClock::Open(interface));
+  LRD_ASSIGN_OR_RETURN(session->life_sign_, net::LifeSign::Open(interface));
   LRD_ASSIGN_OR_RETURN(session->driver_, Driver::Create(std::move(config), interface));
   session->worker_ = std::jthread(&Session::RunJobs, session.get());
   return session;
@@ -156,6 +157,7 @@ absl::Status Session::JoinRegistry() {
   *member.mutable_terms() = assignment_.role().terms();
   member.set_join_id(net::RandomBytes(16));
   *member.mutable_clock_address() = ToProto(clock_->address());
+  member.set_life_port(life_sign_->address().port);
   member.set_regulating(config.regulating);
   member.set_constrained(config.constrained);
   const Instant asked = Now();
@@ -295,12 +297,17 @@ void Session::SendHeartbeats() {
 
 void Session::SendReports() {
   const Instant joined = Now();
-  while (client_->SleepUntil(Now() + kReportInterval)) {
+  for (model::Tag last_granted = model::Tag::BeforeStart();
+       client_->SleepUntil(Now() + kReportInterval);) {
     v1::ReportRequest report;
     report.set_federation(assignment_.federation());
     v1::DeclareRequest declare;
     Driver::Lock lock = driver_->Acquire();
     *report.mutable_report() = MakeReport();
+    // One that is getting on waits for somebody at almost any instant, which says nothing.
+    const model::Tag granted = driver_->engine().time().granted();
+    if (std::exchange(last_granted, granted) != granted)
+      report.mutable_report()->clear_waiting_for();
     if (std::exchange(redeclare_, false))
       *declare.mutable_declaration() = driver_->engine().Declaration();
     const bool slow_start = !view_.started() && Now() - joined + 2 * kReportInterval > warn_after_;
@@ -380,17 +387,15 @@ void Session::Leave(v1::Outcome outcome) {
   *finish.mutable_outcome() = std::move(outcome);
   // An observer may outlast the run and its services, and nothing depends on its leaving.
   const bool observer = assignment_.role().terms().observer();
-  Post([this, finish, observer] {
+  Post([this, finish, observer, leave = driver_->engine().LeaveRequest()] {
     const Instant deadline = observer ? Now() + kQuickCall : kNever;
     absl::Status status =
         Call(&rpc::TaskGroups::Finish, finish, "to take its results", deadline).status();
     Driver::Lock lock = driver_->Acquire();
     leaving_ = status.ok() || observer;
     lock.unlock();
-    v1::MemberRef ref;
-    ref.set_member(ticket_.response.member());
     if (status.ok())
-      status = Call(&rpc::Registry::Leave, ref, "to let it leave", deadline).status();
+      status = Call(&rpc::Registry::Leave, leave, "to let it leave", deadline).status();
     lock.lock();
     left_ = status.ok() || observer;
     return status;
@@ -413,7 +418,7 @@ void Session::Abandon(const std::string& reason) {
 
 bool Session::RegulatorsHaveGone() const {
   const core::TimeKeeper& time = driver_->engine().time();
-  return view_.closed() || (seen_regulator_ && time.started() && time.regulators().empty());
+  return view_.closed() || (seen_regulator_ && time.started() && time.Bound().IsForever());
 }
 
 core::Wait Session::Explain() const {

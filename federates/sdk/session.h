@@ -13,6 +13,7 @@
 #include "clock/compounded_clock.h"
 #include "federates/sdk/driver.h"
 #include "lrd/options.h"
+#include "net/life_sign.h"
 #include "proto/task_group.pb.h"
 
 namespace lrd::rpc {
@@ -85,6 +86,7 @@ class Session {
   Duration warn_after_{};
   std::unique_ptr<clock::CompoundedClock> clock_;
   std::unique_ptr<Driver> driver_;
+  std::optional<net::LifeSign> life_sign_;
 
   core::Engine::Ticket ticket_;
   v1::View view_;

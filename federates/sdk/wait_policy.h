@@ -29,10 +29,10 @@ class WaitPolicy {
     ++idle_yields_;
     if (after - before < kSlowYield + kTurn * peers) {
       crowding_ = std::max(crowding_ - 1, 0);
-    } else if ((crowding_ = std::min(crowding_ + kSlowYieldWeight, kCrowded + kSlowYieldWeight)) >
-               kCrowded) {
-      crowded_until_ = after + kSleepWhenCrowded;
+      return;
     }
+    crowding_ = std::min(crowding_, kCrowded) + kSlowYieldWeight;
+    if (crowding_ > kCrowded) crowded_until_ = after + kSleepWhenCrowded;
   }
 
  private:

@@ -25,8 +25,8 @@ lrd_library(
     deps = [
         ":federation",
         "//net:crypto",
+        "//net:life_sign",
         "//net:status",
-        "//net:udp_socket",
         "//proto:registry_grpc",
         "//services:hosted",
         "//services:replies",

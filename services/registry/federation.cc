@@ -97,8 +97,12 @@ absl::StatusOr<v1::JoinResponse> Federation::Join(const v1::JoinRequest& request
   return response;
 }
 
-void Federation::Leave(uint32_t member) {
-  if (Find(member) != nullptr) Remove(member);
+void Federation::Leave(const v1::LeaveRequest& request) {
+  if (Find(request.member()) == nullptr) return;
+  const auto order = [](const v1::Tag& tag) { return std::pair(tag.ns(), tag.microstep()); };
+  if (order(request.reached()) > order(view().reached()))
+    *stored_.mutable_view()->mutable_reached() = request.reached();
+  Remove(request.member());
 }
 
 void Federation::Remove(uint32_t member) {

@@ -30,7 +30,7 @@ class Federation {
   Federation(Stored stored, Instant now);
 
   absl::StatusOr<v1::JoinResponse> Join(const v1::JoinRequest& request, Instant now);
-  void Leave(uint32_t member);
+  void Leave(const v1::LeaveRequest& request);
   void Evict(const std::string& name, uint32_t incarnation, const std::string& reason);
   void SetSuspended(const std::string& name, bool suspended, Instant now);
   absl::Status Heartbeat(const v1::HeartbeatRequest& request, Instant now);

@@ -87,7 +87,9 @@ TEST_F(FederationTest, ASyncPointPassesWhenTheLastMemberThatIsMissingLeaves) {
     ASSERT_TRUE(federation_.Reach(request).ok());
   }
   EXPECT_EQ(federation_.view().sync_points(0).passed(), 0);
-  federation_.Leave(3);
+  v1::LeaveRequest leave;
+  leave.set_member(3);
+  federation_.Leave(leave);
   EXPECT_EQ(federation_.view().sync_points(0).passed(), 1);
 }
 

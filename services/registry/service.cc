@@ -7,8 +7,8 @@
 #include <thread>
 
 #include "net/crypto.h"
+#include "net/life_sign.h"
 #include "net/status.h"
-#include "net/udp_socket.h"
 #include "proto/registry.grpc.pb.h"
 #include "services/registry/federation.h"
 #include "services/replies.h"
@@ -22,11 +22,17 @@ using std::chrono_literals::operator""ms;
 constexpr Duration kTick = 100ms;
 // A launcher says more about a death than a closed port does, so it is given a head start.
 constexpr Duration kProbeDelay = 20ms;
-constexpr int kProbeTimeoutMs = 10;
+constexpr int kProbeTimeoutMs = 25;
 constexpr size_t kClosedFederationsKept = 32;
 
 using Base = v1::FederationRegistry::WithCallbackMethod_Watch<v1::FederationRegistry::Service>;
 using Context = grpc::ServerContext;
+
+net::LifeSign::Answer Probe(const v1::Member& member) {
+  if (member.life_port() == 0) return net::LifeSign::Answer::kNone;
+  return net::LifeSign::Probe(
+      {member.data_address().ip(), static_cast<uint16_t>(member.life_port())}, kProbeTimeoutMs);
+}
 
 class RegistryService final : public Base, public Hosted {
  public:
@@ -83,11 +89,14 @@ class RegistryService final : public Base, public Hosted {
   }
 
   grpc::Status Join(Context*, const v1::JoinRequest* request, v1::JoinResponse* response) override {
-    return Apply(*request, [&](Federation& f) { return Reply(f.Join(*request, Now()), response); });
+    v1::JoinRequest join = *request;
+    if (Probe(join.member()) != net::LifeSign::Answer::kAlive)
+      join.mutable_member()->clear_life_port();
+    return Apply(join, [&](Federation& f) { return Reply(f.Join(join, Now()), response); });
   }
 
-  grpc::Status Leave(Context*, const v1::MemberRef* request, v1::Empty*) override {
-    return Apply(*request, [&](Federation& f) { f.Leave(request->member()); });
+  grpc::Status Leave(Context*, const v1::LeaveRequest* request, v1::Empty*) override {
+    return Apply(*request, [&](Federation& f) { f.Leave(*request); });
   }
 
   grpc::Status Heartbeat(Context*, const v1::HeartbeatRequest* request, v1::Empty*) override {
@@ -143,7 +152,7 @@ class RegistryService final : public Base, public Hosted {
       for (v1::MemberRef ref : OpenFederations()) {
         Apply(ref, [&](Federation& federation) {
           federation.OnTime(Now());
-          if (tick % 10 != 0) return;  // Hosts ration their "port closed" answers.
+          if (tick % 10 != 0) return;  // A host that is away costs a timeout each time.
           for (const v1::Member& member : federation.Unheard(Now())) {
             ref.set_member(member.id());
             suspects.push_back(ref);
@@ -170,9 +179,7 @@ class RegistryService final : public Base, public Hosted {
     Apply(ref, [&](Federation& f) {
       if (const v1::Member* found = f.Find(ref.member())) member = *found;
     });
-    const net::Address address{member.data_address().ip(),
-                               static_cast<uint16_t>(member.data_address().port())};
-    if (member.id() == 0 || !net::IsPortClosed(address, kProbeTimeoutMs)) return;
+    if (Probe(member) != net::LifeSign::Answer::kDead) return;
     Apply(ref, [&](Federation& f) {
       f.Evict(member.name(), member.incarnation(), "its process ended without resigning");
     });

@@ -130,7 +130,8 @@ void TaskGroup::OnProcess(const v1::ProcessReport& report, Instant now) {
   if (report.event() != v1::ProcessReport::EVENT_EXITED) return;
   seat->set_exited(true);
   if (!report.failure().empty()) {
-    Lose(*seat, report.failure(), now);
+    const bool resigned = seat->state() == v1::Seat::STATE_FINISHED;
+    Lose(*seat, report.failure() + (resigned ? " after resigning" : ""), now);
   } else if (seat->state() != v1::Seat::STATE_FINISHED) {
     Lose(*seat,
          seat->state() == v1::Seat::STATE_VACANT ? "it exited without joining"
@@ -224,9 +225,13 @@ void TaskGroup::MaybeFinish() {
         seat.state() == v1::Seat::STATE_FINISHED && seat.role().launched() && !seat.exited();
     if (running || IsAwaited(seat) || seat.state() == v1::Seat::STATE_READY) return;
   }
-  if (std::ranges::all_of(view_->members(), [](const auto& m) { return m.terms().observer(); })) {
-    stored_.mutable_group()->set_phase(v1::Group::PHASE_FINISHED);
-  }
+  if (!std::ranges::all_of(view_->members(), [](const auto& m) { return m.terms().observer(); }))
+    return;
+  const auto finished = [](const v1::Seat& seat) {
+    return !IsObserver(seat) && seat.state() == v1::Seat::STATE_FINISHED;
+  };
+  if (std::ranges::none_of(group().seats(), finished)) return Fail("every federate was lost");
+  stored_.mutable_group()->set_phase(v1::Group::PHASE_FINISHED);
 }
 
 TaskGroup::Orders TaskGroup::PendingOrders() const {

@@ -73,6 +73,27 @@ TEST(FaultsTest, ARestartedFederateRegainsItsObjectsAtASafeTime) {
   EXPECT_THAT(after, Not(HasSubstr("[a] discovered b")));
 }
 
+TEST(FaultsTest, AFederateThatIsLostAtTheEndIsNotRunAgainAlone) {
+  Process run(
+      Lrd({"run", PuppetFile("until: 5ms",
+                             {"name: a", "name: b, on_loss: restart, params: {crash_at: 5ms}"})}));
+  EXPECT_EQ(run.Wait(), 1);
+  EXPECT_THAT(run.out(), HasSubstr("the run had ended before it could start again"));
+}
+
+TEST(FaultsTest, AnExternalFederateThatEndedDuringAPartitionIsLostOnceItHeals) {
+  Words command = RunOnHosts(kQuickTimeout, {"name: a", "name: b"});
+  command.insert(command.end(), {"--external", "b"});
+  Process run(command);
+  Process external({"sh", "-c", run.WaitFor("start b yourself.*\n +(.*)\n")});
+  WaitForSteps(run, "a");
+  Hosts({"cut", "2"});
+  EXPECT_EQ(external.Wait(), 1);
+  Hosts({"join", "2"});
+  EXPECT_EQ(run.Wait(), 1);
+  EXPECT_THAT(run.err(), HasSubstr("b was lost: its process ended"));
+}
+
 TEST(FaultsTest, ASuspendedFederateIsNamedAndStaysAMember) {
   Process run(Lrd({"run", PuppetFile(kQuickTimeout, {"name: a", "name: b"})}));
   WaitForSteps(run, "a");

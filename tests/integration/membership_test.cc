@@ -69,6 +69,24 @@ TEST(MembershipTest, OneThatLeavesHoldsNobodyBackAndItsLastMessagesArrive) {
   EXPECT_THAT(log, ElementsAre("note 10", "note 20", "early left 20"));
 }
 
+TEST(MembershipTest, AJoinerAfterTheLastInstantFindsTheRunOver) {
+  Federation run(3s);
+  std::atomic<bool> joined = false;
+  run.Add("a", {.step = 1s}, [&](Federate& f) {
+    const Class note = f.Publish("Note");
+    while (f.Step()) f.Send(note, {});
+    run.Join("late", {.step = 1s}, [&](Federate& late) {
+      late.Subscribe("Note", [](const Message&) { ADD_FAILURE() << "it got a message"; });
+      late.RequestStep();
+      while (!late.finished() && late.Poll(10ms) == 0) joined = true;
+      EXPECT_EQ(late.now(), 3s);
+      joined = true;
+    });
+    WaitUntil("the joiner", [&] { return joined.load(); });
+  });
+  run.Finish();
+}
+
 TEST(MembershipTest, ANameCannotBeTakenTwice) {
   Federation run;
   run.Add("a", {}, [&](Federate& f) {

@@ -35,7 +35,8 @@ TEST(MessagesTest, ValuesKeepTheirTypes) {
                               {"real", 1.5},
                               {"yes", true},
                               {"text", std::string("a\0b", 3)},
-                              {"proto", proto}});
+                              {"proto", proto},
+                              {"time", 2s}});
   });
   run.Add("b", {}, [](Federate& f) {
     f.Subscribe("All", [](const Message& m) {
@@ -45,6 +46,8 @@ TEST(MessagesTest, ValuesKeepTheirTypes) {
       EXPECT_EQ(m.Get<uint64_t>("big"), UINT64_MAX);
       EXPECT_EQ(m.Get<float>("real"), 1.5);
       EXPECT_TRUE(m.Get<bool>("yes"));
+      EXPECT_EQ(m.Get("time", 0s), 2s);
+      EXPECT_EQ(m.Get("absent", "none"), "none");
       EXPECT_EQ(m.Get<std::string>("text"), std::string("a\0b", 3));
       EXPECT_EQ(m.Get<v1::Tag>("proto").ns(), 42);
       ErrorOf(kInvalidArgument, [&] { m.Get<int>("real"); });
@@ -193,7 +196,8 @@ TEST(MessagesTest, AFederateHasParametersResultsAndASeedOfItsOwn) {
       run.Add(name, {},
               [](Federate& f) {
                 EXPECT_EQ(f.Parameter<Time>("delay"), 2s);
-                EXPECT_EQ(f.Parameter("absent", 5), 5);
+                EXPECT_EQ(f.Parameter("absent", 5s), 5s);
+                EXPECT_EQ(f.Parameter("delay", "none"), "2s");
                 ErrorOf(kInvalidArgument, [&] { f.Parameter<int>("delay"); });
                 EXPECT_THAT(ErrorOf(kNotFound, [&] { f.Parameter<int>("dealy"); }),
                             HasSubstr("'delay'"));

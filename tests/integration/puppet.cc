@@ -29,7 +29,7 @@ void Play(lrd::Federate& federate) {
   std::map<std::string, lrd::Time, std::less<>> last;
   federate.Subscribe("Puppet", [&](const lrd::Message& m) {
     if (m.kind == lrd::Message::Kind::kDiscover) std::cout << "discovered " << m.sender << '\n';
-    if (!m.Find("step") || observer) return;
+    if (m.kind != lrd::Message::Kind::kUpdate || !m.Find("step") || observer) return;
     const auto [known, first] = last.emplace(m.sender, m.time);
     if (!first && std::exchange(known->second, m.time) + 1ms != m.time) {
       throw std::runtime_error("a step of " + known->first + " is missing");

@@ -211,6 +211,16 @@ TEST(TimeTest, AFederateThatIsNeitherRegulatingNorConstrainedJustPolls) {
   run.Finish();
 }
 
+TEST(TimeTest, WithNoEndSetAFollowerStopsOnceTheRegulatorsHaveGone) {
+  Federation run;
+  run.Add("model", {.step = 1s}, [](Federate& f) { f.AdvanceTo(5s); });
+  run.Add("follower", {.step = 1s, .regulating = false}, [](Federate& f) {
+    StepToEnd(f);
+    EXPECT_EQ(f.now(), 6s);
+  });
+  run.Finish();
+}
+
 TEST(TimeTest, AProgramWithItsOwnLoopAdvancesWithoutBlocking) {
   Federation run(3s);
   std::atomic<int> turns = 0;

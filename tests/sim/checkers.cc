@@ -102,7 +102,9 @@ class Checker {
         granted = event.tag;
         continue;
       }
-      if (last != nullptr &&
+      if (event.tag < life.start) Flag(life, "got ", event.ToString(), " from before its start");
+      // A joiner's start also brings what happened to the objects before it.
+      if (last != nullptr && (event.tag > life.start || life.start == Tag{}) &&
           std::tie(event.tag, event.sender) < std::tie(last->tag, last->sender)) {
         Flag(life, "got ", event.ToString(), " after ", last->ToString());
       }
@@ -227,6 +229,7 @@ class Checker {
         const Life::Told* loss = LossOf(lost, a);
         const Life::Told* other = LossOf(lost, b);
         if (loss != nullptr && loss->event.timestamped && b.role->wants_departures &&
+            loss->event.tag >= b.start &&
             (other == nullptr ? loss->event.tag <= b.granted
                               : other->event.tag != loss->event.tag)) {
           Flag(a, "got ", loss->event.ToString(), " and ", b.role->name, " did not");
@@ -256,8 +259,9 @@ class Checker {
       return !role.observer && role.on_loss != v1::LOSS_POLICY_CONTINUE &&
              absl::StartsWith(error, role.name + " was lost");
     };
-    if (!error.empty() &&
-        (scenario_.IsHarmless() || std::ranges::none_of(scenario_.roles, is_named))) {
+    const bool has_cause =
+        error == "every federate was lost" || std::ranges::any_of(scenario_.roles, is_named);
+    if (!error.empty() && (scenario_.IsHarmless() || !has_cause)) {
       found_.push_back("the run failed without cause: " + error);
     }
   }

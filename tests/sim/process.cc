@@ -294,7 +294,7 @@ void Process::Leave() {
         Call(
             kRegistry,
             [this] {
-              control_.registry().Leave(life_.member);
+              control_.registry().Leave(engine_.LeaveRequest());
               return absl::OkStatus();
             },
             [this] { Exit(""); });

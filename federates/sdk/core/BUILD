@@ -172,6 +172,7 @@ lrd_library(
 lrd_library(
     name = "subscriber",
     deps = [
+        ":catch_up",
         ":delivery",
         "@env//:absl",
     ],
@@ -180,4 +181,12 @@ lrd_library(
 lrd_library(
     name = "time_keeper",
     deps = [":records"],
+)
+
+lrd_library(
+    name = "catch_up",
+    deps = [
+        ":delivery",
+        ":history",
+    ],
 )

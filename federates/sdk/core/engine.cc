@@ -152,6 +152,13 @@ v1::HeartbeatRequest Engine::Heartbeat(Instant now) const {
   return request;
 }
 
+v1::LeaveRequest Engine::LeaveRequest() const {
+  v1::LeaveRequest request;
+  request.set_member(parts_.self);
+  if (parts_.config.regulating) *request.mutable_reached() = ToProto(parts_.time.granted().Next());
+  return request;
+}
+
 void Engine::OnHeartbeatAnswered(Instant asked) {
   if (begun()) parts_.transport->liveness().OnRegistryRenewal(asked);
 }
@@ -222,15 +229,22 @@ void Engine::Grant(Tag tag) {
   TimeKeeper& time = parts_.time;
   const bool early = tag < time.limit();
   if (tag.time != time.granted().time) microsteps_ = 0;
+  const bool first = time.granted() == Tag::BeforeStart();
   time.Grant(tag);
   parts_.outbox.Stamp(time.firm());
   parts_.publisher.OnGrant(tag);
   const uint64_t given = parts_.subscriber.timestamped_given();
   const std::string* last_sender = &parts_.config.name;
-  parts_.inbox.Drain(tag, [&](const Delivery& delivery, std::string_view payload) {
+  const auto accept = [&](const Delivery& delivery, std::string_view payload) {
     last_sender = delivery.sender;
     parts_.Accept(delivery, payload);
-  });
+  };
+  if (first) [[unlikely]] {
+    parts_.subscriber.BeginCatchUp();
+    parts_.inbox.Drain({tag.time - Duration(1), Tag::kLastMicrostep}, accept);
+    parts_.subscriber.EndCatchUp(tag);
+  }
+  parts_.inbox.Drain(tag, accept);
   if (early && ++microsteps_ > parts_.config.max_microsteps) [[unlikely]] {
     parts_.Fail(absl::ResourceExhaustedError(absl::StrCat(
         "a zero-delay loop through ", *last_sender, " and ", parts_.config.name, " has run for ",

@@ -89,6 +89,7 @@ class Engine {
 
   v1::Declaration Declaration() const;
   v1::HeartbeatRequest Heartbeat(Instant now) const;
+  v1::LeaveRequest LeaveRequest() const;
   void OnHeartbeatAnswered(Instant asked);
 
   // ---- From the network and the timer.

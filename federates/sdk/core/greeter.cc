@@ -97,13 +97,14 @@ void Greeter::Update() {
   if (!answered.empty()) WriteWelcome(answered);
 
   if (earliest_start_) return;
-  Tag earliest;
+  std::optional<Tag> earliest;
   for (const auto& [id, peer] : parts_.peers) {
-    if (peer.observer || peer.loss || peer.goodbye) continue;
+    if (peer.observer || peer.loss) continue;
     if (!peer.welcome) return;
-    earliest = std::max(earliest, *peer.welcome);
+    earliest = std::max(earliest.value_or(Tag{}), *peer.welcome);
   }
-  earliest_start_ = earliest;
+  // With nobody left to ask, it must not run the same stretch of time again alone.
+  earliest_start_ = earliest.value_or(reached_);
 }
 
 void Greeter::WriteWelcome(const std::vector<const Peer*>& to) {
@@ -113,7 +114,7 @@ void Greeter::WriteWelcome(const std::vector<const Peer*>& to) {
   for (const Peer* peer : to) {
     record.mutable_welcome()->add_to(peer->id);
     if (const auto last = departures_.find(peer->name); last != departures_.end()) {
-      earliest = std::max(earliest, last->second.Next());
+      earliest = std::max(earliest, last->second);
     }
   }
   *record.mutable_welcome()->mutable_earliest() = ToProto(earliest);

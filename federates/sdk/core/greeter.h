@@ -19,11 +19,13 @@ class Greeter {
   explicit Greeter(Parts* parts) : parts_(*parts) {}
 
   void Greet(const std::vector<MemberId>& new_peers);
+  // How far those came who have left.
+  void set_reached(Tag tag) { reached_ = tag; }
   void OnHello(Peer& peer, const v1::Hello& hello);
   void OnWelcome(Peer& peer, const v1::Welcome& welcome);
   void OnObserverBack(Peer& observer, Channel channel);
 
-  // A later member of this name must start after `tag`.
+  // A later member of this name must not start before `tag`.
   void OnDeparture(const Peer& peer, Tag tag);
 
   // Answers the Hellos that can be answered, and finds out whether this member may start.
@@ -44,6 +46,7 @@ class Greeter {
   bool unanswered_ = false;
   // Until when the start waits to hear from observers, so that they see the run from its beginning.
   Instant observer_deadline_ = kNever;
+  Tag reached_;
   std::optional<Tag> earliest_start_;
   std::map<const std::string*, Tag> departures_;  // By name.
 };

@@ -14,8 +14,15 @@ std::string_view TakeField(net::ByteReader& in, Value& value) {
   return ReadField(in, value) ? before.substr(0, before.size() - in.rest().size()) : "";
 }
 
-// Sets the fields of `update` in `payload`.
-void Merge(std::string_view update, std::string& payload) {
+Event ParseOwn(std::string_view log) {
+  Event event;
+  CHECK(ParseEvent(log.substr(0, RecordSize(log)), event));
+  return event;
+}
+
+}  // namespace
+
+void MergeValues(std::string_view update, std::string& payload) {
   net::ByteReader name(payload);
   name.String();
   const size_t first = payload.size() - name.rest().size();
@@ -43,17 +50,9 @@ void Merge(std::string_view update, std::string& payload) {
   }
 }
 
-Event ParseOwn(std::string_view log) {
-  Event event;
-  CHECK(ParseEvent(log.substr(0, RecordSize(log)), event));
-  return event;
-}
-
-}  // namespace
-
 void History::Fold(const Event& event) {
   if (event.kind == Kind::kUpdate) {
-    Merge(event.payload, objects_.at(event.object).payload);
+    MergeValues(event.payload, objects_.at(event.object).payload);
   } else if (event.kind == Kind::kDiscover) {
     objects_[event.object] = {next_serial_++, event.class_id, event.timestamped,
                               std::string(event.payload)};

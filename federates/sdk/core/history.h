@@ -11,6 +11,9 @@
 
 namespace lrd::core {
 
+// Sets the values of an update in the payload of a discovery.
+void MergeValues(std::string_view update, std::string& payload);
+
 // What a new subscriber needs from a publisher: its objects as they stood at its own grant, and the
 // messages that it has sent for later times.
 class History {

@@ -60,6 +60,7 @@ void Membership::OnView(const v1::View& view) {
     return true;
   });
 
+  greeter_.set_reached(FromProto(view.reached()));
   greeter_.Greet(added);
   agreement_.OnView(view_, std::move(survivors));
   if (any_loss && !parts_.config.observer) Report();
@@ -205,8 +206,7 @@ void Membership::Settle(Peer& peer, Tag tag) {
     parts_.Receive(peer, lost, Bytes(&detail, sizeof detail));
   }
   if (!peer.regulating) return;
-  // One that never started sent nothing, and its successor may yet start at zero.
-  if (tag > Tag{}) greeter_.OnDeparture(peer, tag);
+  greeter_.OnDeparture(peer, tag);
   if (awaited_names_.contains(*peer.name)) {
     placeholders_[peer.id] = *peer.name;
     // The count sets our basis apart from those of survivors that have yet to settle.

@@ -133,6 +133,8 @@ absl::Status Outbox::CheckTime(Event& event, Duration at) const {
         "'", publisher_->Find(event.class_id)->name, "' cannot be sent at a time, because ",
         regulating_ ? "it is published in receive order" : "this federate is not regulating"));
   }
+  if (at == model::kForever)
+    return absl::InvalidArgumentError("cannot send at forever, which never comes");
   const Tag earliest = Earliest();
   if (at < earliest.time) {
     return absl::InvalidArgumentError(

@@ -3,13 +3,16 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "federates/sdk/core/catch_up.h"
 #include "federates/sdk/core/delivery.h"
 
 namespace lrd::core {
@@ -40,6 +43,10 @@ class Subscriber {
     }
   }
 
+  // The events accepted between these two are from before the start.
+  void BeginCatchUp() { catch_up_.emplace(); }
+  void EndCatchUp(Tag start) { std::exchange(catch_up_, std::nullopt)->Finish(start, ready_); }
+
   // The deliveries that the model has yet to take.
   net::ByteQueue& ready() { return ready_; }
   const net::ByteQueue& ready() const { return ready_; }
@@ -59,6 +66,9 @@ class Subscriber {
 
   bool IsActive(uint32_t id) const { return id < active_.size() && active_[id] != 0; }
   void Give(const Delivery& delivery, std::string_view payload) {
+    if (catch_up_ && delivery.timestamped) [[unlikely]] {
+      return catch_up_->Add(delivery, payload);
+    }
     PushDelivery(ready_, delivery, payload);
     timestamped_given_ += delivery.timestamped ? 1 : 0;
   }
@@ -74,6 +84,7 @@ class Subscriber {
   bool wants_departures_ = false;
   absl::flat_hash_map<Key, Object> objects_;
   uint64_t next_serial_ = 0;
+  std::optional<CatchUp> catch_up_;
   net::ByteQueue ready_;
   uint64_t timestamped_given_ = 0;
 };

@@ -81,9 +81,9 @@ class LRD_API Federate {
     return FindParameter(name, /*required=*/true)->As<T>();
   }
   template <typename T>
-  T Parameter(std::string_view name, const T& otherwise) const {
+  ReadAs<T> Parameter(std::string_view name, const T& otherwise) const {
     const std::optional<ParameterText> text = FindParameter(name, /*required=*/false);
-    return text ? text->As<T>() : otherwise;
+    return text ? text->As<ReadAs<T>>() : ReadAs<T>(otherwise);
   }
 
   // Puts a number or a string in the run's summary, in place of any earlier one of that name.

@@ -29,9 +29,9 @@ struct LRD_API Message {
     return At(name).As<T>();
   }
   template <typename T>
-  T Get(std::string_view name, const T& otherwise) const {
+  ReadAs<T> Get(std::string_view name, const T& otherwise) const {
     const std::optional<Value> value = Find(name);
-    return value ? value->As<T>() : otherwise;
+    return value ? value->As<ReadAs<T>>() : ReadAs<T>(otherwise);
   }
   std::optional<Value> Find(std::string_view name) const;
   Value At(std::string_view name) const;

@@ -15,12 +15,19 @@
 #include <vector>
 
 #include "lrd/error.h"
+#include "lrd/time.h"
 
 namespace lrd {
 
 // Numbers travel as 64 bits, marked with their kind, so that a reader cannot mistake one for
 // another. Everything else is bytes.
 enum class ValueType : std::uint8_t { kBytes, kInteger, kUnsigned, kReal };
+
+// What is read when a fallback of type T is given: a std::string for a literal, a Time for any
+// duration, and otherwise a T.
+template <typename T>
+using ReadAs = std::conditional_t<std::is_convertible_v<const T&, const char*>, std::string,
+                                  std::conditional_t<std::is_convertible_v<T, Time>, Time, T>>;
 
 // Any memory, as a value.
 inline std::string_view Bytes(const void* data, std::size_t size) {
@@ -29,8 +36,9 @@ inline std::string_view Bytes(const void* data, std::size_t size) {
 
 // A value to send, with its name. Usually written in place: {{"x", 1.5}, {"side", "blue"}}.
 //
-// It takes a number, bool or enum, a string, Bytes(), or a protobuf message. Like a string_view, it
-// refers to its name and to a string's bytes, though it takes over a temporary std::string.
+// It takes a number, bool or enum, a Time, a string, Bytes(), or a protobuf message. Like a
+// string_view, it refers to its name and to a string's bytes, though it takes over a temporary
+// std::string.
 class Field {
  public:
   template <typename T>
@@ -43,7 +51,10 @@ class Field {
       SetNumber(ValueType::kUnsigned, static_cast<std::uint64_t>(value));
     } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
       SetNumber(ValueType::kInteger, static_cast<std::int64_t>(value));
+    } else if constexpr (std::is_convertible_v<T, Time>) {
+      SetNumber(ValueType::kInteger, Time(value).count());
     } else {
+      // If this does not compile, the value is of no type listed above. Arrays go as Bytes().
       owned_ = value.SerializeAsString();
     }
   }
@@ -91,13 +102,15 @@ class Fields {
 
 // A received value. It points into its message, and so lasts only as long as the callback.
 struct LRD_API Value {
-  // The value as a number, bool or enum, a std::string or std::string_view, or a protobuf message.
-  // Any number reads as a floating-point one. Throws kInvalidArgument for bytes read as a number,
-  // a number read as bytes, and a number that an integer type cannot hold exactly.
+  // The value as a number, bool or enum, a Time, a std::string or std::string_view, or a protobuf
+  // message. Any number reads as a floating-point one. Throws kInvalidArgument for bytes read as a
+  // number, a number read as bytes, and a number that an integer type cannot hold exactly.
   template <typename T>
   T As() const {
     if constexpr (std::is_enum_v<T>) {
       return static_cast<T>(As<std::underlying_type_t<T>>());
+    } else if constexpr (std::is_same_v<T, Time>) {
+      return Time(As<std::int64_t>());
     } else if constexpr (std::is_floating_point_v<T>) {
       return static_cast<T>(AsReal());
     } else if constexpr (std::is_unsigned_v<T>) {
