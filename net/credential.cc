@@ -1,5 +1,6 @@
 #include "net/credential.h"
 
+#include <openssl/crypto.h>
 #include <openssl/pem.h>
 #include <openssl/x509v3.h>
 #include <sys/stat.h>
@@ -18,6 +19,11 @@
 
 namespace lrd::net {
 namespace {
+
+// At exit, OpenSSL would free its tables while gRPC's threads are still ending, and now and then
+// crash a federate that had done its work. This has to come before any other use of OpenSSL.
+[[maybe_unused]] const int keep_openssl_at_exit =
+    OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
 
 constexpr std::string_view kFirstLine = "LRD credential, format 1";
 
