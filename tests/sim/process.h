@@ -44,6 +44,7 @@ class Process : public multicast::Link {
   std::string Describe() const;
 
   bool alive() const { return alive_; }
+  bool paused() const { return alive_ && pauses_ > 0; }
   int host() const { return host_; }
 
  private:

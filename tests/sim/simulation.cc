@@ -41,7 +41,8 @@ class Simulation {
 
   void Tick() {
     const Duration elapsed = scheduler().now() - began_;
-    for (int host = 0; host < std::ssize(launched_); ++host) {
+    const bool ended = world_.control.task_group().ended();
+    for (int host = 0; host < std::ssize(launched_) && !ended; ++host) {
       const uint32_t incarnation = group().seats(host).incarnation();
       if (elapsed < world_.scenario.roles[host].launch || launched_[host] == incarnation) continue;
       launched_[host] = incarnation;
@@ -49,7 +50,9 @@ class Simulation {
       processes_.emplace_back(&world_, host, incarnation);
     }
     for (Process& process : processes_) process.CheckExplanation();
-    over_ = world_.control.task_group().ended() || !world_.record.complaints.empty();
+    // One that is paused past the end of the run may yet do wrong when it wakes.
+    over_ = (ended && std::ranges::none_of(processes_, &Process::paused)) ||
+            !world_.record.complaints.empty();
     if (!over_ && elapsed > kPatience) ReportHang();
     scheduler().In(kLauncherTick + elapsed / 50, [this] { Tick(); });
   }
