@@ -24,18 +24,13 @@ void Liveness::Remove(MemberId id) {
   Renew();
 }
 
-void Liveness::SetJudge(MemberId id, bool judge) {
+void Liveness::SetStanding(MemberId id, Standing standing) {
   const auto peer = peers_.find(id);
-  if (peer != peers_.end() && std::exchange(peer->second.judge, judge) != judge) Renew();
+  if (peer != peers_.end() && std::exchange(peer->second.standing, standing) != standing) Renew();
 }
 
 void Liveness::OnMet(Peer& peer, Instant now) {
   peer.met = now;
-  Renew();
-}
-
-void Liveness::SetLeaving(MemberId id) {
-  peers_.at(id).leaving = true;
   Renew();
 }
 
@@ -58,10 +53,11 @@ void Liveness::Renew() {
   Instant all_heard_us = kNever;
   Instant known_heard_us = kNever;
   for (const auto& [id, peer] : peers_) {
-    if (!peer.judge) continue;
+    if (peer.standing == Standing::kIgnored) continue;
     all_heard_us = std::min(all_heard_us, peer.heard_us);
-    // One that is coming or going may be silent only because the registry is away.
-    if (!peer.leaving) known_heard_us = std::min(known_heard_us, std::max(peer.heard_us, peer.met));
+    // One that we have not met may be waiting for the registry itself.
+    if (peer.standing == Standing::kJudge)
+      known_heard_us = std::min(known_heard_us, std::max(peer.heard_us, peer.met));
   }
   cut_off_time_ =
       After(std::max(registry_heard_us_, known_heard_us), LeaseFor(timeout_) + timeout_ / 2);

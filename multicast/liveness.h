@@ -17,12 +17,17 @@ namespace lrd::multicast {
 // peers, by echoing this member's stamps. A renewal counts from when this member sent its side.
 class Liveness {
  public:
+  enum class Standing {
+    kJudge,    // Its word could get us evicted.
+    kExcused,  // So could this one's, but its silence is no sign that we are cut off.
+    kIgnored,
+  };
+
   struct Peer {
     Instant heard;      // When we last had any datagram from it.
     Instant heard_us;   // When we sent the newest stamp that it has echoed.
     int64_t stamp = 0;  // Its newest stamp.
-    bool judge = true;  // Whether its word could get us evicted.
-    bool leaving = false;
+    Standing standing = Standing::kJudge;
     Instant met = kNever;   // When it first showed that it knows us.
     Instant doubted_until;  // Until then, neither of us renews the other's lease.
   };
@@ -39,9 +44,7 @@ class Liveness {
   // The result stays valid until Remove().
   Peer* Add(MemberId id, Instant now);
   void Remove(MemberId id);
-  void SetJudge(MemberId id, bool judge);
-
-  void SetLeaving(MemberId id);
+  void SetStanding(MemberId id, Standing standing);
 
   // Call for every datagram.
   void OnHeard(Peer& peer, bool addressed_to_us, Instant now) {

@@ -156,6 +156,7 @@ void Federation::SetSuspended(const std::string& name, bool suspended, Instant n
 void Federation::Start(uint32_t beacon_sender) {
   if (view().started()) return;
   Change().set_started(true);
+  stored_.set_last_founder(stored_.last_member());
   stored_.mutable_view()->set_beacon_sender(beacon_sender);
 }
 
@@ -206,6 +207,7 @@ absl::Status Federation::Heartbeat(const v1::HeartbeatRequest& request, Instant 
   }
   if (!health->second.condemned.empty()) return absl::AbortedError(health->second.condemned);
   health->second.heard = now;
+  health->second.newest_peer = std::max(health->second.newest_peer, request.newest_peer());
   if (request.preparing()) health->second.judged_from = now;
   health->second.cannot_hear.clear();
   for (const auto& silence : request.silent()) {
@@ -249,8 +251,14 @@ void Federation::Judge(Instant now) {
         continue;
       }
       const std::string period = model::FormatTime(timeout());
-      const bool blame_witness = std::ranges::count(witnesses, silent) != 0 && !exempt(witness) &&
-                                 silences[witness] > silences[silent];
+      // A member that has not heard of this joiner may still be advancing. Unless an older peer
+      // speaks up, it is the joiner that has to go.
+      const bool unknown = view().started() && witness > std::max({silent, stored_.last_founder(),
+                                                                   health_[silent].newest_peer});
+      if (unknown && length < 2 * timeout()) continue;
+      const bool blame_witness =
+          unknown || (std::ranges::count(witnesses, silent) != 0 && !exempt(witness) &&
+                      silences[witness] > silences[silent]);
       if (blame_witness) {
         health_[witness].condemned =
             absl::StrCat("no datagram from ", Find(silent)->name(), " reached it for ", period);

@@ -53,7 +53,8 @@ class Federation {
     Instant heard;                             // Its last heartbeat that was answered with OK.
     Instant judged_from;                       // Silence before this does not count.
     std::map<uint32_t, Duration> cannot_hear;  // As of `heard`.
-    std::string condemned;                     // Why it is about to be evicted.
+    uint32_t newest_peer = 0;
+    std::string condemned;  // Why it is about to be evicted.
   };
 
   Duration timeout() const { return Duration(stored_.silence_timeout_ns()); }

@@ -72,6 +72,13 @@ TEST_F(FederationTest, EvictsADeafMemberAndNotThoseThatItAccuses) {
   EXPECT_EQ(federation_.Find(1), nullptr);
 }
 
+TEST_F(FederationTest, AJoinersWordAloneEvictsOnlyTheJoiner) {
+  federation_.Start(1);
+  ASSERT_TRUE(federation_.Join(Request('d', 'd'), now_).ok());
+  Pass({{1, {}}, {2, {}}, {4, {3}}});
+  EXPECT_EQ(federation_.view().error(), "d was lost: no datagram from c reached it for 10s");
+}
+
 TEST_F(FederationTest, SparesASuspendedMember) {
   federation_.SetSuspended("c", true, now_);
   Pass({{1, {3}}, {2, {3}}});

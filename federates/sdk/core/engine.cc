@@ -144,6 +144,7 @@ v1::HeartbeatRequest Engine::Heartbeat(Instant now) const {
   v1::HeartbeatRequest request;
   request.set_preparing(!begun());
   if (!begun()) return request;
+  for (const auto& [id, peer] : parts_.peers) request.set_newest_peer(id);
   for (const auto& [member, length] : parts_.transport->liveness().Silent(now)) {
     v1::HeartbeatRequest::Silence& silence = *request.add_silent();
     silence.set_member(member);

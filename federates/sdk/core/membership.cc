@@ -7,6 +7,8 @@
 
 namespace lrd::core {
 
+using Standing = multicast::Liveness::Standing;
+
 std::string DataKey(std::string_view federation_key, const v1::Member& member) {
   return net::DeriveKey(federation_key, member.join_id(), "lrd data");
 }
@@ -27,7 +29,10 @@ void Membership::OnView(const v1::View& view) {
       Add(member);
       added.push_back(member.id());
     }
-    parts_.transport->liveness().SetJudge(member.id(), !observer && !member.suspended());
+    const bool excused = member.suspended() || parts_.peers.Find(member.id())->goodbye;
+    parts_.transport->liveness().SetStanding(member.id(), observer  ? Standing::kIgnored
+                                                          : excused ? Standing::kExcused
+                                                                    : Standing::kJudge);
   }
 
   awaited_names_.clear();
@@ -85,9 +90,10 @@ void Membership::OnGoodbye(Peer& peer, Delivery delivery) {
   peer.goodbye = delivery.tag;
   if (peer.loss) return;  // Its other channels may still be short. Settle() tells the model.
   parts_.transport->StopSendingTo(peer.id);
-  parts_.transport->liveness().SetLeaving(peer.id);
+
   parts_.publisher.RemoveMember(peer.id);
   if (peer.observer) return;
+  parts_.transport->liveness().SetStanding(peer.id, Standing::kExcused);
   if (peer.regulating) greeter_.OnDeparture(peer, delivery.tag);
   parts_.Receive(peer, delivery, "");
 }
