@@ -14,7 +14,10 @@ lrd_library(
 
 lrd_library(
     name = "bench_federate",
-    deps = ["//federates/sdk"],
+    deps = [
+        ":bench_clock",
+        "//federates/sdk",
+    ],
 )
 
 lrd_library(
@@ -71,6 +74,7 @@ lrd_library(
     name = "status",
     deps = [
         ":console",
+        ":pace",
         ":progress",
         ":summary",
         "//model:text",
@@ -107,6 +111,7 @@ lrd_binary(
         ":bench",
         ":bench_federate",
         ":federation_file",
+        ":pace",
         ":runner",
         ":signals",
         ":status",
@@ -124,6 +129,7 @@ lrd_binary(
 lrd_library(
     name = "progress",
     deps = [
+        ":pace",
         "//model:text",
         "//proto:task_group_proto",
         "//proto:time_proto",
@@ -135,6 +141,28 @@ lrd_test(
     name = "federation_file_test",
     deps = [
         ":federation_file",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "bench_clock",
+    deps = [
+        "//clock:compounded_clock",
+        "//federates/sdk",
+        "//net:crypto",
+        "//net:files",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "pace",
+    deps = [
+        "//model:text",
+        "//net:status",
+        "//proto:client",
+        "//proto:time_proto",
         "@env//:absl",
     ],
 )

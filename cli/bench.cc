@@ -17,6 +17,7 @@ Plan PlanFor(const BenchOptions& bench) {
   Plan plan;
   plan.task.set_name(bench.workload);
   plan.task.mutable_settings()->set_transport(bench.transport);
+  if (bench.workload == "realtime") plan.task.mutable_settings()->set_rate(1);
   for (int index = 0; index < bench.federates; ++index) {
     const std::string number = absl::StrCat(index + 1);
     v1::Role& role = *plan.task.add_roster();
@@ -26,7 +27,9 @@ Plan PlanFor(const BenchOptions& bench) {
     role.set_launched(true);
     role.mutable_parameters()->insert({{"workload", bench.workload},
                                        {"bytes", absl::StrCat(bench.bytes)},
-                                       {"seconds", absl::StrCat(bench.seconds)}});
+                                       {"seconds", absl::StrCat(bench.seconds)},
+                                       {"drift_ppm", absl::StrCat(bench.drift_ppm)},
+                                       {"discipline", bench.discipline}});
     Command& command = plan.commands[role.name()] = {.folder = "."};
     if (!bench.launcher.empty()) {
       command.arguments =
@@ -51,12 +54,14 @@ absl::Status RunBench(const BenchOptions& bench, RunOptions run) {
   if (record.group.phase() != v1::Group::PHASE_FINISHED)
     return absl::AbortedError(record.group.error());
 
-  // Of a rate that several federates report, the slowest counts.
+  // Of a figure that several federates report, the worst counts.
   Json figures = Json::object();
   for (const v1::Seat& seat : record.group.seats()) {
     for (const v1::Result& result : seat.outcome().results()) {
-      figures[result.name()] =
-          std::min(result.number(), figures.value(result.name(), result.number()));
+      const double other = figures.value(result.name(), result.number());
+      figures[result.name()] = result.name().ends_with("_per_second")
+                                   ? std::min(result.number(), other)
+                                   : std::max(result.number(), other);
     }
   }
   if (bench.json) {
@@ -71,7 +76,7 @@ absl::Status RunBench(const BenchOptions& bench, RunOptions run) {
   absl::PrintF("%s, %d federates, %d bytes, transport %s\n", bench.workload, bench.federates,
                bench.bytes, TransportNames()[bench.transport]);
   for (const auto& [name, value] : figures.items())
-    absl::PrintF("  %s  %.1f\n", name, value.get<double>());
+    absl::PrintF("  %s  %.*f\n", name, value < 100 ? 3 : 0, value.get<double>());
   return absl::OkStatus();
 }
 

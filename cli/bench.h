@@ -10,7 +10,9 @@
 namespace lrd::cli {
 
 struct BenchOptions {
-  std::string workload;  // "lockstep", "pingpong" or "fanout".
+  std::string workload;
+  double drift_ppm = 0;
+  std::string discipline = "default";
   int federates = 2;
   size_t bytes = 64;
   double seconds = 2;

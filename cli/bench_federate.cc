@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/bench_clock.h"
 #include "lrd/federate.h"
 
 namespace lrd::cli {
@@ -144,9 +145,11 @@ int RunBenchFederate() try {
   Federate federate(std::chrono::milliseconds(1));
   Traffic traffic(federate);
   const auto workload = federate.Parameter<std::string>("workload");
-  (workload == "lockstep"   ? Lockstep
-   : workload == "pingpong" ? PingPong
-                            : FanOut)(federate, traffic);
+  if (workload == "lockstep") Lockstep(federate, traffic);
+  if (workload == "pingpong") PingPong(federate, traffic);
+  if (workload == "fanout") FanOut(federate, traffic);
+  if (workload == "clock") MeasureClock(federate);
+  if (workload == "realtime") MeasureRealTime(federate);
   federate.Resign();
   return 0;
 } catch (const std::exception& error) {

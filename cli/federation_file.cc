@@ -93,7 +93,21 @@ v1::Role ReadRole(const Yaml& entry) {
 void ReadSettings(const Yaml& file, v1::Settings& settings) {
   if (file.Has("until")) settings.set_until_ns(file["until"].Time().count());
   if (file.Has("seed")) settings.set_seed(file["seed"].Integer(0, UINT64_MAX));
-  if (file.Has("rate")) file["rate"].Choice({"max"});
+  if (file.Has("rate")) {
+    const absl::StatusOr<double> rate = model::ParseRate(file["rate"].Text());
+    file["rate"].Check(rate.status());
+    settings.set_rate(rate.value_or(0));
+  }
+  if (file.Has("on_overrun")) {
+    settings.set_on_overrun(static_cast<v1::Settings::OverrunPolicy>(
+        file["on_overrun"].Choice({"catch_up", "slip", "fail"})));
+  }
+  if (file.Has("discipline")) {
+    settings.set_discipline(
+        static_cast<v1::Settings::Discipline>(file["discipline"].Choice({"default", "thesis"})));
+  }
+  if (file.Has("lock_bound"))
+    settings.set_lock_bound_ns(std::max<int64_t>(file["lock_bound"].Time().count(), 1));
   if (file.Has("transport")) {
     settings.set_transport(static_cast<v1::Transport>(file["transport"].Choice(TransportNames())));
   }
@@ -105,6 +119,7 @@ void ReadSettings(const Yaml& file, v1::Settings& settings) {
     }
     return time.count();
   };
+  settings.set_lock_timeout_ns(timeout("lock_timeout"));
   settings.set_join_timeout_ns(timeout("join_timeout"));
   settings.set_silence_timeout_ns(timeout("silence_timeout"));
 }
@@ -117,7 +132,7 @@ absl::StatusOr<Plan> ReadFederationFile(const std::string& path,
                                         const std::vector<std::string>& external) {
   LRD_ASSIGN_OR_RETURN(const Yaml file, Yaml::Load(path));
   file.Expect({"name", "until", "seed", "rate", "transport", "join_timeout", "silence_timeout",
-               "federates"});
+               "on_overrun", "discipline", "lock_bound", "lock_timeout", "federates"});
   Plan plan;
   plan.task.set_name(file["name"].Text());
   file["name"].Check(model::CheckName("the name", plan.task.name()));

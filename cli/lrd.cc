@@ -13,6 +13,7 @@
 #include "cli/bench.h"
 #include "cli/bench_federate.h"
 #include "cli/federation_file.h"
+#include "cli/pace.h"
 #include "cli/runner.h"
 #include "cli/signals.h"
 #include "cli/status.h"
@@ -34,7 +35,8 @@ struct Flags {
   std::optional<std::string> seed;
   std::optional<std::string> until;
   std::optional<std::string> transport;
-  std::string rate;
+  std::optional<std::string> rate;
+  std::string federation;
   std::vector<std::string> external;
   bool trace = false;
   bool json = false;
@@ -65,6 +67,10 @@ absl::StatusOr<int> Run(Flags& flags) {
   if (flags.until) {
     LRD_ASSIGN_OR_RETURN(const Duration until, model::ParseTime(*flags.until));
     settings.set_until_ns(until.count());
+  }
+  if (flags.rate) {
+    LRD_ASSIGN_OR_RETURN(const double rate, model::ParseRate(*flags.rate));
+    settings.set_rate(rate);
   }
   if (flags.json) flags.run.output = stderr;
   LRD_ASSIGN_OR_RETURN(const RunRecord record, RunFederation(plan, flags.run));
@@ -109,7 +115,8 @@ void DefineFlags(CLI::App& app, Flags& flags) {
   run->add_option("--seed", flags.seed, "The run's seed (default 0)")->type_name("N");
   run->add_option("--until", flags.until, "The last instant to run, such as 60s")
       ->type_name("TIME");
-  run->add_option("--rate", flags.rate, "How fast to run")->check(CLI::IsMember({"max"}));
+  run->add_option("--rate", flags.rate, "1 is real time, 2 twice as fast (default max)")
+      ->type_name("R");
   run->add_option("--external", flags.external, "Leave this federate for you to start")
       ->type_name("NAME")
       ->allow_extra_args(false);
@@ -126,16 +133,31 @@ void DefineFlags(CLI::App& app, Flags& flags) {
   CLI::App* status =
       app.add_subcommand("status", "Show the members, their times, and who is blocking");
 
+  CLI::App* pause = app.add_subcommand("pause", "Stop every federate at one logical time");
+  CLI::App* resume = app.add_subcommand("resume", "Let a paused run go on");
+  CLI::App* rate = app.add_subcommand("rate", "Change how fast a run goes");
+  rate->add_option("rate", flags.rate, "1 is real time; or max")->required();
+  for (CLI::App* command : {pause, resume, rate}) {
+    command->add_option("--federation", flags.federation, "Which, if several are running")
+        ->type_name("NAME");
+  }
+
   CLI::App* bench = app.add_subcommand("bench", "Measure a workload in real processes");
   bench->add_option("workload", flags.bench.workload)
       ->required()
-      ->check(CLI::IsMember({"lockstep", "pingpong", "fanout"}));
+      ->check(CLI::IsMember({"lockstep", "pingpong", "fanout", "clock", "realtime"}));
   bench->add_option("--federates", flags.bench.federates, "How many (default 2)")
       ->check(CLI::Range(2, 1024));
   bench->add_option("--bytes", flags.bench.bytes, "The size of a message (default 64)")
       ->check(CLI::Range(16, 256 << 20));
   bench->add_option("--seconds", flags.bench.seconds, "How long to measure (default 2)")
       ->check(CLI::Range(0.01, 3600.0));
+  bench
+      ->add_option("--drift-ppm", flags.bench.drift_ppm,
+                   "For clock: how far the oscillators are off (default 0)")
+      ->check(CLI::Range(0.0, 400.0));
+  bench->add_option("--discipline", flags.bench.discipline, "For clock: the rule that it follows")
+      ->check(CLI::IsMember({"default", "thesis"}));
   bench->add_option("--launcher", flags.bench.launcher,
                     "Words to put before each federate's command; {} is its number");
 
@@ -148,7 +170,7 @@ void DefineFlags(CLI::App& app, Flags& flags) {
         ->type_name("NAME")
         ->envname("LRD_INTERFACE");
   }
-  for (CLI::App* command : {run, serve, status, bench}) {
+  for (CLI::App* command : {run, serve, status, pause, resume, rate, bench}) {
     command->add_option("--services", flags.run.services, "Where a running lrd serve is")
         ->type_name("HOST[:PORT]");
   }
@@ -158,11 +180,21 @@ void DefineFlags(CLI::App& app, Flags& flags) {
 
 absl::StatusOr<int> Dispatch(const CLI::App& app, Flags& flags) {
   if (app.get_subcommands().empty())
-    return absl::InvalidArgumentError("name a command: run, serve, status or bench; see --help");
+    return absl::InvalidArgumentError("name a command, such as run or status; see --help");
   if (app.got_subcommand("run")) return Run(flags);
   if (app.got_subcommand("serve")) LRD_RETURN_IF_ERROR(Serve(flags));
   if (app.got_subcommand("status"))
     LRD_RETURN_IF_ERROR(PrintStatus(flags.run.services, flags.json));
+  if (app.got_subcommand("pause") || app.got_subcommand("resume") || app.got_subcommand("rate")) {
+    v1::SetPaceRequest request;
+    if (flags.rate) {
+      LRD_ASSIGN_OR_RETURN(const double rate, model::ParseRate(*flags.rate));
+      request.set_rate(rate);
+    } else {
+      request.set_paused(app.got_subcommand("pause"));
+    }
+    LRD_RETURN_IF_ERROR(ChangePace(flags.run.services, flags.federation, request));
+  }
   if (app.got_subcommand("bench")) {
     flags.bench.json = flags.json;
     flags.bench.transport = TransportOf(flags.transport.value_or("auto"));

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "cli/pace.h"
 #include "model/text.h"
 
 namespace lrd::cli {
@@ -41,6 +42,8 @@ std::string DescribeProgress(const v1::Group& group, const v1::TimeStatus& statu
   if (group.settings().has_until_ns()) {
     absl::StrAppend(&line, " of ", model::FormatTime(Duration(group.settings().until_ns())));
   }
+  if (status.pace().paused() || status.pace().changing())
+    absl::StrAppend(&line, "; ", DescribePace(status.pace()));
   if (!silent.empty()) absl::StrAppend(&line, "; no word from ", model::ListNames(silent));
   return line;
 }

@@ -9,6 +9,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "cli/console.h"
+#include "cli/pace.h"
 #include "cli/progress.h"
 #include "cli/summary.h"
 #include "model/text.h"
@@ -65,7 +66,8 @@ uint64_t Counter(const v1::MemberReport& report, const char* name) {
 std::string Text(const v1::Group& group, const v1::TimeStatus& status) {
   const Reports reports = ReportsOfMembers(group, status);
   std::vector<std::vector<std::string>> rows = {{"federate", "status", "time", "lookahead", "clock",
-                                                 "received", "naks", "dropped", "waiting for"}};
+                                                 "received", "naks", "dropped", "overruns",
+                                                 "waiting for"}};
   for (const v1::Seat& seat : group.seats()) {
     std::vector<std::string>& row = rows.emplace_back();
     row = {seat.role().name(), SeatName(group, seat)};
@@ -78,13 +80,15 @@ std::string Text(const v1::Group& group, const v1::TimeStatus& status) {
         row.end(),
         {model::FormatTime(Duration(r.time_ns())), model::FormatTime(Duration(r.lookahead_ns())),
          ClockName(r.clock()) +
-             (acquiring ? "" : absl::StrFormat(" +/-%.0fus", r.clock().error_bound_ns() / 1e3)),
+             (acquiring ? "" : absl::StrFormat(" +/-%.1fus", r.clock().error_bound_ns() / 1e3)) +
+             (r.clock().wild() ? ", wild oscillator" : ""),
          absl::StrCat(Counter(r, "received")), absl::StrCat(Counter(r, "naks_sent")),
          absl::StrCat(Counter(r, "forged") + Counter(r, "replayed") + Counter(r, "malformed")),
+         absl::StrCat(r.overruns()),
          model::ListNames({r.waiting_for().begin(), r.waiting_for().end()})});
   }
-  std::string text =
-      absl::StrCat(group.federation(), ": ", PhaseName(group), "\n", FormatTable(rows));
+  std::string text = absl::StrCat(group.federation(), ": ", PhaseName(group), ", ",
+                                  DescribePace(status.pace()), "\n", FormatTable(rows));
   for (const std::vector<std::string>& chain : Chains(reports)) {
     const bool cycle = std::ranges::count(chain, chain.back()) > 1;
     absl::StrAppend(&text, "\n  ", absl::StrJoin(chain, " -> "),
@@ -102,6 +106,8 @@ Json ToJson(const v1::Group& group, const v1::TimeStatus& status) {
   Json json = {{"id", group.federation()},
                {"name", group.name()},
                {"status", PhaseName(group)},
+               {"rate", status.pace().rate()},
+               {"paused", status.pace().paused() && !status.pace().changing()},
                {"federates", Json::array()},
                {"chains", Chains(reports)}};
   for (const v1::Seat& seat : group.seats()) {

@@ -90,7 +90,10 @@ Json SeatToJson(const v1::Group& group, const v1::Seat& seat, const v1::TimeStat
           {"results", results},
           {"clock",
            {{"state", ClockName(report.clock())},
-            {"error_bound_ns", acquiring ? Json() : Json(report.clock().error_bound_ns())}}},
+            {"error_bound_ns", acquiring ? Json() : Json(report.clock().error_bound_ns())},
+            {"wild", report.clock().wild()}}},
+          {"overruns", report.overruns()},
+          {"worst_lateness_ns", report.worst_lateness_ns()},
           {"counters", std::map(report.counters().begin(), report.counters().end())}};
 }
 
@@ -153,7 +156,16 @@ std::vector<std::string> Warnings(const RunRecord& record) {
     }
   }
   std::vector<std::string> warnings;
-  warnings.reserve(unread.size() + unserved.size());
+  for (const v1::Seat& seat : record.group.seats()) {
+    const v1::MemberReport report = ReportOf(seat, record.time);
+    if (report.clock().wild())
+      warnings.push_back(absl::StrCat("the oscillator of ", seat.role().name(),
+                                      "'s host is far off, or unsteady"));
+    if (report.overruns() == 0) continue;
+    warnings.push_back(absl::StrFormat("%s overran %d of its steps, and was up to %.1f ms late",
+                                       seat.role().name(), report.overruns(),
+                                       report.worst_lateness_ns() / 1e6));
+  }
   for (const auto& [name, federates] : unread) {
     warnings.push_back(
         absl::StrCat(model::ListNames(federates), " never read the parameter '", name, "'"));

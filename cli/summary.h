@@ -28,7 +28,8 @@ Json SeatToJson(const v1::Group& group, const v1::Seat& seat, const v1::TimeStat
 std::string SummaryText(const RunRecord& record);
 Json SummaryJson(const RunRecord& record);
 
-// Likely misspellings: parameters that nobody read, and subscriptions that nobody publishes to.
+// Overruns, wild oscillators and likely misspellings: parameters that nobody read, and
+// subscriptions that nobody publishes to.
 std::vector<std::string> Warnings(const RunRecord& record);
 
 }  // namespace lrd::cli

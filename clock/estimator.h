@@ -1,53 +1,56 @@
-// Estimates the reference clock from exchanges with the beacon sender.
+// Estimates the reference clock from the datagrams that were exchanged with the beacon sender.
 //
-// No datagram arrives before it was sent. So an exchange that we began at t1, that the sender got
-// at t2 and answered at t3, and that we got back at t4, shows that its clock leads ours by between
-// t3 - t4 and t2 - t1. Delay only ever widens these limits, so the tightest are the best, and no
-// average is taken. The estimate is the line, of offset against time, that keeps the widest margin
-// from the limits of the recent rounds. Its slope is the difference in frequency.
+// No datagram arrives before it was sent. So each one that we receive gives a floor under the
+// reference's lead over our counter, and each one that we send gives a ceiling. Delay only ever
+// loosens these limits. The line that keeps the widest margin from them shows which limits are
+// tight, and a regression over those then averages out their noise. Where the exchanges' midpoints
+// scatter less than that, the regression is over them instead.
+//
+// A long window averages well but lags a wandering oscillator. So the estimate comes from the
+// longest window that agrees with all shorter ones.
 
 #ifndef LRD_CLOCK_ESTIMATOR_H_
 #define LRD_CLOCK_ESTIMATOR_H_
 
 #include <deque>
 
+#include "clock/course.h"
 #include "net/time.h"
 
 namespace lrd::clock {
 
-// t1 and t4 are readings of our raw counter; t2 and t3, of the reference clock.
-struct Exchange {
-  Duration t1;
-  Duration t2;
-  Duration t3;
-  Duration t4;
+// At `counter`, the reference clock read at least, or at most, `time`.
+struct Limit {
+  Duration lead() const { return time - counter; }
+
+  Duration counter;
+  Duration time;
 };
 
-// The compounded clock as a function of the raw counter: a zero point and a frequency.
-struct Mapping {
-  Duration At(Duration raw) const {
-    const Duration elapsed = raw - raw_zero;
-    return zero + elapsed +
-           Duration(static_cast<int64_t>(static_cast<double>(elapsed.count()) * skew));
-  }
+struct Exchange {
+  Limit floor;
+  Limit ceiling;
+};
 
-  Duration raw_zero{0};
-  Duration zero{0};
-  double skew = 0;  // The frequency, less one.
+struct Estimate {
+  Line line;
+  // What the limits themselves prove, at line.counter.
+  Duration bound{0};
+  double skew_bound = 0;
+  // No working oscillator could have given the recent limits.
+  bool wild = false;
 };
 
 class Estimator {
  public:
-  void Add(const Exchange& exchange);
+  // Well beyond any working quartz oscillator.
+  static constexpr double kMostSkew = 500e-6;
 
-  const Mapping& mapping() const { return mapping_; }
-  // How far the mapping may be from the reference at `raw`, whatever the asymmetry of the path.
-  Duration ErrorBound(Duration raw) const;
+  Estimate Add(const Exchange& exchange);
+  size_t size() const { return exchanges_.size(); }
 
  private:
-  std::deque<Exchange> window_;
-  Mapping mapping_;
-  Duration margin_{0};
+  std::deque<Exchange> exchanges_;  // The newest first.
 };
 
 }  // namespace lrd::clock

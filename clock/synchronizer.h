@@ -1,77 +1,95 @@
 #ifndef LRD_CLOCK_SYNCHRONIZER_H_
 #define LRD_CLOCK_SYNCHRONIZER_H_
 
-#include <chrono>
 #include <cstdint>
+#include <map>
+#include <memory>
 #include <optional>
-#include <string>
-#include <string_view>
+#include <vector>
 
-#include "clock/estimator.h"
+#include "clock/course.h"
+#include "clock/discipline.h"
+#include "clock/packets.h"
+#include "net/time.h"
 
 namespace lrd::clock {
 
-enum class State {
-  kAcquiring,
-  kLocked,    // Ten rounds in a row have been within the bound.
-  kHoldover,  // It was locked, and the beacons have stopped or the rounds have gone bad.
-};
-
-struct Reading {
-  Duration time{0};  // Since the first beacon.
-  Duration error_bound = Duration::max();
-  State state = State::kAcquiring;
-};
-
-// What the members' clocks say to each other. Only the fields that a kind needs are set.
-struct Packet {
-  enum class Kind : uint8_t { kBeacon = 1, kRequest, kResponse };
-  static constexpr size_t kSize = 25;
-
-  std::string Serialize() const;
-  static std::optional<Packet> Parse(std::string_view bytes);
-
-  Kind kind = Kind::kBeacon;
-  Duration t1{0};
-  Duration t2{0};
-  Duration t3{0};
-};
-
 // One member's part in keeping the compounded clock, with no I/O. All times passed in are readings
-// of the host's raw counter.
+// of the host's counter.
 //
 // One member sends beacons, and its clock is the reference. Each beacon starts a round, in which
-// every other member makes one exchange with it and corrects its own zero point and frequency.
+// one member on every other host, its leader, exchanges datagrams with the sender. A leader passes
+// its course on to the other members on its host.
 class Synchronizer {
  public:
-  static constexpr Duration kDefaultLockBound = std::chrono::milliseconds(1);
+  class Port {
+   public:
+    virtual ~Port() = default;
+    // Returns when the packet left. That may be earlier than the truth, but never later.
+    virtual Duration Send(uint32_t to, const Packet& packet) = 0;
+  };
 
-  Synchronizer(uint32_t self, Duration lock_bound) : self_(self), lock_bound_(lock_bound) {}
+  struct Member {
+    uint32_t id = 0;
+    uint32_t host = 0;  // The same for those that read one counter.
+  };
 
-  // Names the beacon sender. One that takes over carries on from its own estimate.
-  void SetSender(uint32_t sender, Duration now);
+  Synchronizer(uint32_t self, Discipline::Kind discipline, Port* port);
 
-  // The beacon to send to all, if it is time for one.
-  std::optional<Packet> MaybeBeacon(Duration now);
-  std::optional<Duration> next_beacon() const;
+  // `members` include this one, and are in the same order for all. The first sends the beacons, and
+  // the first on each host leads it. A sender stays one for as long as it is a member.
+  void SetMembers(std::vector<Member> members, Duration lock_bound, Duration now);
 
-  // The answer to send back, if there is one. `arrived` may be later than the truth, never earlier.
-  std::optional<Packet> OnPacket(uint32_t from, const Packet& packet, Duration arrived,
-                                 Duration now);
+  // `arrived` may be later than the truth, but never earlier.
+  void OnPacket(uint32_t from, const Packet& packet, Duration arrived, Duration now);
+  // Call no later than next_time(), which is empty if only a packet can give it work.
+  void OnTime(Duration now);
+  std::optional<Duration> next_time() const;
 
-  Reading Read(Duration now) const;
+  const Course& course() const { return course_; }
+  uint32_t sender() const { return sender_; }
 
  private:
-  uint32_t self_;
-  Duration lock_bound_;
+  // What the sender knows of a leader.
+  struct Leader {
+    ResponsePacket response;
+    RequestPacket request;  // Its newest.
+  };
+
+  void On(uint32_t from, const BeaconPacket& beacon, Duration arrived, Duration now);
+  void On(uint32_t from, const RequestPacket& request, Duration arrived, Duration now);
+  void On(uint32_t from, const ResponsePacket& response, Duration arrived, Duration now);
+  void On(uint32_t from, const HandoverPacket& handover, Duration arrived, Duration now);
+  void On(uint32_t from, const Course& course, Duration arrived, Duration now);
+
+  void SetSender(uint32_t sender, uint32_t term, Duration now);
+  void Elect();
+  void SeeBeacon(const BeaconPacket& beacon, Duration arrived, Duration now);
+  void Share();
+  void MaybeHandOver();
+
+  const uint32_t self_;
+  const Discipline::Kind kind_;
+  Port& port_;
+  std::unique_ptr<Discipline> discipline_;
+  Duration lock_bound_{0};
+  Course course_;
+
+  std::vector<Member> members_;
   uint32_t sender_ = 0;
-  Estimator estimator_;
-  std::optional<Mapping> mapping_;
-  bool was_locked_ = false;
-  int good_rounds_ = 0;
-  Duration last_round_{0};
-  int64_t beacons_ = 0;
+  uint32_t term_ = 0;
+
+  std::vector<uint32_t> neighbours_;
+
+  uint32_t round_ = 0;
+  Duration own_time_ = kNoTime;  // Our clock at the start of the round.
+  BurstTimes arrivals_ = kNoTimes;
+  BurstTimes departures_ = kNoTimes;
+
+  // For the sender.
+  std::map<uint32_t, Leader> leaders_;
   Duration next_beacon_{0};
+  int quick_rounds_ = 0;
 };
 
 }  // namespace lrd::clock

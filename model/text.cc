@@ -4,6 +4,8 @@
 #include <numeric>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
@@ -56,6 +58,22 @@ std::string FormatTime(Duration time) {
   if (text.back() == '.') text.pop_back();
   return text + "s";
 }
+
+absl::Status CheckRate(double rate) {
+  if (rate == 0 || (rate >= 1e-6 && rate <= 1e6)) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      "a rate is 'max', or a number from 0.000001 to 1000000, where 1 is real time");
+}
+
+absl::StatusOr<double> ParseRate(std::string_view text) {
+  if (absl::EqualsIgnoreCase(text, "max")) return 0;
+  double rate = 0;
+  if (!absl::SimpleAtod(text, &rate) || rate == 0) rate = -1;
+  if (absl::Status status = CheckRate(rate); !status.ok()) return status;
+  return rate;
+}
+
+std::string FormatRate(double rate) { return rate == 0 ? "max" : absl::StrCat(rate); }
 
 absl::Status CheckName(std::string_view what, std::string_view name) {
   const auto allowed = [](char c) {

@@ -18,6 +18,11 @@ absl::StatusOr<Duration> ParseTime(std::string_view text);
 // "600s", "1.5ms" or "forever".
 std::string FormatTime(Duration time);
 
+// A rate is logical seconds for each real second, or 0 for "max".
+absl::Status CheckRate(double rate);
+absl::StatusOr<double> ParseRate(std::string_view text);
+std::string FormatRate(double rate);
+
 // Checks the name of a federation or a federate: up to 64 letters, digits, '_', '-' and '.'.
 // `what` begins the error message.
 absl::Status CheckName(std::string_view what, std::string_view name);

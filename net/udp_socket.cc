@@ -1,5 +1,6 @@
 #include "net/udp_socket.h"
 
+#include <linux/net_tstamp.h>
 #include <netinet/udp.h>
 #include <sys/socket.h>
 
@@ -29,6 +30,18 @@ T Attachment(msghdr& message, int level, int type) {
       std::memcpy(&value, CMSG_DATA(c), sizeof value);
   }
   return value;
+}
+
+std::optional<UdpSocket::Arrival> ReceiveWithStamp(int fd, absl::Span<char> buffer, int flags) {
+  iovec vector{buffer.data(), buffer.size()};
+  alignas(cmsghdr) char control[256];
+  msghdr message{nullptr, 0, &vector, 1, control, sizeof control};
+  const ssize_t size = recvmsg(fd, &message, flags);
+  if (size < 0) return std::nullopt;
+  // The first of three; the others are for hardware.
+  const auto stamp = Attachment<timespec>(message, SOL_SOCKET, SCM_TIMESTAMPING);
+  return UdpSocket::Arrival{static_cast<size_t>(size),
+                            std::chrono::seconds(stamp.tv_sec) + Duration(stamp.tv_nsec)};
 }
 
 }  // namespace
@@ -168,33 +181,21 @@ bool UdpSocket::Receive(absl::FunctionRef<void(absl::Span<char>)> handle) {
   return count > 0;
 }
 
-absl::Status UdpSocket::EnableTimestamps() {
-  if (SetOption(fd(), SOL_SOCKET, SO_TIMESTAMPNS, 1)) {
-    SetOption(fd(), SOL_UDP, UDP_GRO, 0);
-    return absl::OkStatus();
-  }
-  return absl::ErrnoToStatus(errno, "cannot get kernel timestamps for the clock's datagrams");
+void UdpSocket::EnableTimestamps() {
+  SetOption(fd(), SOL_UDP, UDP_GRO, 0);
+  SetOption(fd(), SOL_SOCKET, SO_TIMESTAMPING,
+            int{SOF_TIMESTAMPING_SOFTWARE | SOF_TIMESTAMPING_RX_SOFTWARE |
+                SOF_TIMESTAMPING_TX_SOFTWARE | SOF_TIMESTAMPING_OPT_TSONLY});
 }
 
 std::optional<UdpSocket::Arrival> UdpSocket::ReceiveStamped(absl::Span<char> buffer) {
-  sockaddr_in from{};
-  iovec vector{buffer.data(), buffer.size()};
-  alignas(cmsghdr) char control[Batch::kControlSize];
-  msghdr message{&from, sizeof from, &vector, 1, control, sizeof control};
-  const ssize_t size = recvmsg(fd(), &message, 0);
-  const Duration system_now = std::chrono::system_clock::now().time_since_epoch();
-  const Duration lead = system_now - Now().time_since_epoch();
-  if (size < 0) {
-    system_clock_lead_ = lead;
-    return std::nullopt;
-  }
-  Arrival arrival{static_cast<size_t>(size), {ntohl(from.sin_addr.s_addr), ntohs(from.sin_port)}};
-  // Stamps are in the system clock, which anyone may set.
-  const auto stamp = Attachment<timespec>(message, SOL_SOCKET, SCM_TIMESTAMPNS);
-  if (stamp.tv_sec != 0 && abs(lead - system_clock_lead_) < std::chrono::microseconds(1)) {
-    arrival.age = system_now - std::chrono::seconds(stamp.tv_sec) - Duration(stamp.tv_nsec);
-  }
-  return arrival;
+  return ReceiveWithStamp(fd(), buffer, 0);
+}
+
+Duration UdpSocket::TakeDepartureStamp() {
+  Duration last{0};
+  while (const auto report = ReceiveWithStamp(fd(), {}, MSG_ERRQUEUE)) last = report->stamp;
+  return last;
 }
 
 }  // namespace lrd::net

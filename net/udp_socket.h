@@ -51,15 +51,17 @@ class UdpSocket {
   // there were none.
   bool Receive(absl::FunctionRef<void(absl::Span<char>)> handle);
 
+  // Has the kernel note, by the system clock, when each datagram arrives and leaves. A stamp is
+  // zero where it cannot.
+  void EnableTimestamps();
   struct Arrival {
     size_t size = 0;
-    Address from;
-    // How long ago the kernel took it in. Zero if the system clock was set meanwhile.
-    Duration age{0};
+    Duration stamp{0};
   };
-  // Has the kernel note when each datagram arrives. Such a socket is read with ReceiveStamped().
-  absl::Status EnableTimestamps();
+  // Takes one datagram.
   std::optional<Arrival> ReceiveStamped(absl::Span<char> buffer);
+  // When the last datagram left, of those that have since the last call.
+  Duration TakeDepartureStamp();
 
   int fd() const { return socket_.get(); }
   const Address& address() const { return address_; }
@@ -77,8 +79,7 @@ class UdpSocket {
   uint32_t interface_ip_;
   size_t receive_buffer_size_ = 0;
   bool segmentation_works_ = true;
-  Duration system_clock_lead_{0};  // Over the steady clock, when the socket was last empty.
-  std::unique_ptr<Batch> batch_;   // Made by the first Receive().
+  std::unique_ptr<Batch> batch_;  // Made by the first Receive().
 };
 
 }  // namespace lrd::net

@@ -98,6 +98,7 @@ lrd_library(
     name = "dispatcher",
     deps = [
         ":api",
+        "//clock:compounded_clock",
         "//federates/sdk/core:delivery",
         "//net:crypto",
         "@env//:absl",
@@ -109,6 +110,7 @@ lrd_library(
     deps = [
         ":socket_link",
         ":wait_policy",
+        "//clock:compounded_clock",
         "//federates/sdk/core:engine",
         "//net:status",
         "//net:waker",
@@ -121,7 +123,7 @@ lrd_library(
     deps = [
         ":api",
         ":driver",
-        "//clock:compounded_clock",
+        ":timing",
         "//net:crypto",
         "//net:files",
         "//net:life_sign",
@@ -157,4 +159,15 @@ lrd_test(
 lrd_test(
     name = "wait_policy_test",
     deps = [":wait_policy"],
+)
+
+lrd_library(
+    name = "timing",
+    deps = [
+        ":driver",
+        "//net:crypto",
+        "//proto:client",
+        "//proto:registry_proto",
+        "//proto:task_group_proto",
+    ],
 )

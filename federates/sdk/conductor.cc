@@ -106,6 +106,7 @@ void Conductor::Submit() {
     Complete();
     return;
   }
+  driver_.ReadClock();
   engine_.Request(limit_, next_event);
   requested_ = true;
   driver_.OnRequest();
@@ -150,10 +151,15 @@ absl::Status Conductor::Run(absl::FunctionRef<bool()> done, Patience& patience) 
       if (Now() > After(*patience.began, patience.timeout) && !IsGranted())
         return TimedOut(patience);
     }
-    LRD_RETURN_IF_ERROR(
-        Wait(lock, [&] { return IsGranted() || engine_.has_deliveries() || done(); }, patience));
+    LRD_RETURN_IF_ERROR(Wait(
+        lock,
+        [&] {
+          return IsGranted() || engine_.has_deliveries() || engine_.pacer().slip_owed() || done();
+        },
+        patience));
     grant_taken_ = IsGranted();
     if (grant_taken_) now_ = engine_.time().granted();
+    if (engine_.pacer().TakeSlip()) session_.Slip();
     engine_.TakeDeliveries(dispatcher_.batch());
     if (grant_taken_ && stage_ == Stage::kStarting && (now_.time > until_ || now_.IsForever()))
       MissTheRun();
@@ -176,6 +182,7 @@ absl::Status Conductor::Wait(Driver::Lock& lock, absl::FunctionRef<bool()> done,
     if (!absl::IsDeadlineExceeded(status)) return status;
     if (deadline <= warning) return TimedOut(patience);
     const std::string line = Describe(warn_after_ * (int64_t{1} << patience.warnings++));
+    if (session_.Explain().who.empty() && engine_.pacer().is_active()) continue;  // Not yet due.
     lock.unlock();
     Log(line);
     lock.lock();
@@ -230,6 +237,35 @@ absl::StatusOr<size_t> Conductor::Poll(Time wait) {
       patience);
   if (!status.ok() && !absl::IsDeadlineExceeded(status)) return status;
   return dispatcher_.dispatched() - before;
+}
+
+Time Conductor::SimulationTime() {
+  driver_.ReadClock();
+  const Tag bound = engine_.time().Bound();
+  const Time known = bound.IsForever() ? now_.time : std::max(now_.time, bound.time);
+  simulation_time_ =
+      std::max(simulation_time_, std::min(engine_.pacer().TimeNow().value_or(known), until_));
+  return simulation_time_;
+}
+
+absl::StatusOr<bool> Conductor::SleepUntil(Time time, Time timeout) {
+  LRD_RETURN_IF_ERROR(Start(timeout));
+  const Time goal = std::min(time, until_);
+  Patience patience{timeout};
+  bool reached = false;
+  LRD_RETURN_IF_ERROR(Run(
+      [&] {
+        engine_.set_alarm(goal);
+        // With no pace and nobody to follow, there is nothing to wait for.
+        const bool unbounded = !engine_.pacer().is_active() && engine_.time().Bound().IsForever();
+        if (unbounded && !session_.RegulatorsHaveGone())
+          simulation_time_ = std::max(simulation_time_, goal);
+        reached = SimulationTime() >= goal;
+        return !engine_.has_deliveries() && (reached || session_.RegulatorsHaveGone());
+      },
+      patience));
+  finished_ |= !reached || time > until_;
+  return reached && time <= until_;
 }
 
 absl::Status Conductor::Synchronize(const std::string& label, Time timeout) {

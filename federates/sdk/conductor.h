@@ -38,6 +38,7 @@ class Conductor {
   absl::Status Start(Time timeout);
   absl::StatusOr<size_t> Poll(Time wait);
   absl::Status Synchronize(const std::string& label, Time timeout);
+  absl::StatusOr<bool> SleepUntil(Time time, Time timeout);
   // `outcome` is called once the last callback has run.
   absl::Status Resign(absl::FunctionRef<v1::Outcome()> outcome, Time timeout);
 
@@ -51,6 +52,7 @@ class Conductor {
   }
   // With the lock held.
   absl::Status CheckUsable() const;
+  Time SimulationTime();
 
   // Whether Resign() would do more than repeat a wait that the model has given up on.
   bool can_resign() const { return stage_ == Stage::kDeclaring || stage_ == Stage::kRunning; }
@@ -98,6 +100,7 @@ class Conductor {
   model::Tag now_;
   std::optional<int64_t> step_;  // The number of the last step asked for.
   bool finished_ = false;
+  Time simulation_time_{0};
   bool over_ = false;  // It was admitted after the end.
 
   std::optional<Goal> goal_;

@@ -33,15 +33,19 @@ void Dispatcher::OnMessage(const core::Delivery& delivery, std::string_view payl
   if (!handler.active) return;
   const bool named = delivery.kind == Kind::kDiscover || delivery.kind == Kind::kRemove;
   net::ByteReader in(payload);
-  const Message message{.kind = static_cast<Message::Kind>(static_cast<int>(delivery.kind) - 1),
-                        .class_name = handler.class_name,
-                        .sender = *delivery.sender,
-                        .timestamped = delivery.timestamped,
-                        .time = delivery.timestamped ? delivery.tag.time : now,
-                        .microstep = delivery.tag.microstep,
-                        .object = delivery.object,
-                        .object_name = named ? in.String() : std::string_view(),
-                        .encoded = in.rest()};
+  const Message message{
+      .kind = static_cast<Message::Kind>(static_cast<int>(delivery.kind) - 1),
+      .class_name = handler.class_name,
+      .sender = *delivery.sender,
+      .timestamped = delivery.timestamped,
+      .time = delivery.timestamped ? delivery.tag.time : now,
+      .microstep = delivery.tag.microstep,
+      .age = delivery.sent == Time(0)
+                 ? std::nullopt
+                 : std::optional(std::max(clock_.Read().time - delivery.sent, Time(0))),
+      .object = delivery.object,
+      .object_name = named ? in.String() : std::string_view(),
+      .encoded = in.rest()};
   if (trace_ && delivery.timestamped) {
     for (const std::string_view part : {message.sender, message.class_name, payload})
       trace_->Add(part);

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include "clock/compounded_clock.h"
 #include "federates/sdk/core/delivery.h"
 #include "lrd/message.h"
 #include "net/crypto.h"
@@ -18,7 +19,7 @@ class Dispatcher {
  public:
   using Callback = std::function<void(const Message&)>;
 
-  explicit Dispatcher(bool trace) {
+  Dispatcher(bool trace, const clock::CompoundedClock* clock) : clock_(*clock) {
     if (trace) trace_.emplace();
   }
 
@@ -51,6 +52,7 @@ class Dispatcher {
   void OnMessage(const core::Delivery& delivery, std::string_view payload, Time now);
   void OnDeparture(const core::Delivery& delivery, std::string_view payload, Time now);
 
+  const clock::CompoundedClock& clock_;
   std::deque<Handler> handlers_;  // A deque, because a callback may add one while it runs.
   std::function<void(const Departure&)> on_departure_;
   net::ByteQueue batch_;

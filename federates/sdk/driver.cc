@@ -27,16 +27,22 @@ constexpr auto kRelaxed = std::memory_order_relaxed;
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Driver>> Driver::Create(core::Config config,
-                                                       const net::Interface& interface) {
+                                                       const net::Interface& interface,
+                                                       clock::Discipline::Kind discipline) {
+  LRD_ASSIGN_OR_RETURN(auto clock,
+                       clock::CompoundedClock::Open(interface, {.discipline = discipline}));
   LRD_ASSIGN_OR_RETURN(net::UdpSocket socket, net::UdpSocket::Open(interface));
   LRD_ASSIGN_OR_RETURN(net::Waker caller, net::Waker::Create());
   LRD_ASSIGN_OR_RETURN(net::Waker background, net::Waker::Create());
   return std::unique_ptr<Driver>(new Driver(std::move(config), {interface, std::move(socket)},
-                                            std::move(caller), std::move(background)));
+                                            std::move(clock), std::move(caller),
+                                            std::move(background)));
 }
 
-Driver::Driver(core::Config config, SocketLink link, net::Waker caller, net::Waker background)
+Driver::Driver(core::Config config, SocketLink link, std::unique_ptr<clock::CompoundedClock> clock,
+               net::Waker caller, net::Waker background)
     : link_(std::move(link)),
+      clock_(std::move(clock)),
       engine_(std::move(config)),
       caller_waker_(std::move(caller)),
       background_waker_(std::move(background)),
@@ -55,7 +61,16 @@ bool Driver::Pump(Instant now, bool thorough) {
   return arrived;
 }
 
+void Driver::GiveClock() {
+  if (!engine_.begun()) return;
+  const clock::Reading reading = clock_->Read();
+  engine_.OnClock(reading, Now());
+  const bool stamps = engine_.pacer().pace().rate() != 0 && engine_.pacer().has_clock();
+  engine_.outbox().set_clock_time(stamps ? reading.time : Duration(0));
+}
+
 void Driver::Update(Instant now) {
+  ReadClock();
   engine_.Update(now);
   if (!link_.status().ok()) engine_.Fail(link_.status());
   if (waiting_aside_ > 0) updated_.notify_all();
@@ -79,7 +94,7 @@ void Driver::OnSent(bool timestamped) {
 }
 
 void Driver::OnRequest() {
-  if (engine_.parts().config.constrained) return Update();
+  if (engine_.parts().config.constrained || engine_.pacer().is_active()) return Update();
   engine_.Advance(Now());
   return engine_.time().pending() ? Update() : OnSent(/*timestamped=*/false);
 }
@@ -108,7 +123,8 @@ absl::Status Driver::Wait(Lock& lock, absl::FunctionRef<bool()> done, Instant de
     if (done()) return absl::OkStatus();
     if (now >= deadline) return absl::DeadlineExceededError("timed out");
 
-    if (policy_.ShouldYield(now)) {
+    // A paced run mostly waits for its clock, and a sleeper is woken more punctually.
+    if (policy_.ShouldYield(now) && engine_.pacer().pace().rate() == 0) {
       lock.unlock();
       sched_yield();
       lock.lock();

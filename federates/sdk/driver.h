@@ -9,6 +9,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "clock/compounded_clock.h"
 #include "federates/sdk/core/engine.h"
 #include "federates/sdk/socket_link.h"
 #include "federates/sdk/wait_policy.h"
@@ -26,12 +27,21 @@ class Driver {
   using Lock = std::unique_lock<std::mutex>;
 
   static absl::StatusOr<std::unique_ptr<Driver>> Create(core::Config config,
-                                                        const net::Interface& interface);
+                                                        const net::Interface& interface,
+                                                        clock::Discipline::Kind discipline = {});
   ~Driver();
 
   Lock Acquire() { return Lock(mutex_); }
   core::Engine& engine() { return engine_; }
   SocketLink& link() { return link_; }
+  // Needs no lock.
+  clock::CompoundedClock& clock() { return *clock_; }
+  // With the lock held: brings a paced engine up to date with the clock.
+  void ReadClock() {
+    if (engine_.pacer().is_active()) [[unlikely]] {
+      GiveClock();
+    }
+  }
 
   // ---- For the model's thread, with the lock held.
 
@@ -60,7 +70,9 @@ class Driver {
   void Cancel();
 
  private:
-  Driver(core::Config config, SocketLink link, net::Waker caller, net::Waker background);
+  Driver(core::Config config, SocketLink link, std::unique_ptr<clock::CompoundedClock> clock,
+         net::Waker caller, net::Waker background);
+  void GiveClock();
 
   // Returns whether anything arrived.
   bool Pump(Instant now, bool thorough);
@@ -69,6 +81,7 @@ class Driver {
 
   std::mutex mutex_;
   SocketLink link_;
+  const std::unique_ptr<clock::CompoundedClock> clock_;
   core::Engine engine_;
   const net::Waker caller_waker_;
   const net::Waker background_waker_;

@@ -64,7 +64,8 @@ struct Federate::Impl {
         role(session->assignment().role()),
         // The others get their events in no fixed order.
         dispatcher(session->assignment().settings().trace() && options.constrained &&
-                   !role.terms().observer()),
+                       !role.terms().observer(),
+                   &driver.clock()),
         conductor(options, session.get(), &dispatcher) {}
 
   ~Impl() {
@@ -105,6 +106,7 @@ struct Federate::Impl {
   auto Sending(Time timeout, Function send) {
     sdk::Driver::Lock lock = driver.Acquire();
     Check(conductor.PrepareToSend(lock, timeout));
+    driver.ReadClock();
     auto result = send(engine.outbox());
     if (result.ok()) [[likely]] {
       driver.OnSent(engine.outbox().last_was_timestamped());
@@ -297,8 +299,17 @@ void Federate::SetLookahead(Time lookahead) {
 }
 
 ClockReading Federate::ReadClock() const {
-  const clock::Reading reading = impl_->session->ReadClock();
+  const clock::Reading reading = impl_->driver.clock().Read();
   return {reading.time, reading.error_bound, static_cast<ClockReading::State>(reading.state)};
+}
+
+Time Federate::SimulationTime() const {
+  const sdk::Driver::Lock lock = impl_->driver.Acquire();
+  return impl_->conductor.SimulationTime();
+}
+
+bool Federate::SleepUntil(Time time, Time timeout) {
+  return Check(impl_->conductor.SleepUntil(time, timeout));
 }
 
 void Federate::Resign(Time timeout) { Check(impl_->Resign(timeout)); }

@@ -71,9 +71,11 @@ absl::StatusOr<std::unique_ptr<Session>> Session::Connect(const Options& options
   config.regulating &= !config.observer;
   session->step_ = options.step;
   session->warn_after_ = options.warn_after;
-  LRD_ASSIGN_OR_RETURN(session->clock_, clock::CompoundedClock::Open(interface));
+  const auto discipline =
+      static_cast<clock::Discipline::Kind>(session->assignment_.settings().discipline());
   LRD_ASSIGN_OR_RETURN(session->life_sign_, net::LifeSign::Open(interface));
-  LRD_ASSIGN_OR_RETURN(session->driver_, Driver::Create(std::move(config), interface));
+  LRD_ASSIGN_OR_RETURN(session->driver_, Driver::Create(std::move(config), interface, discipline));
+  session->timing_.emplace(&session->assignment_, session->driver_.get(), session->client_.get());
   session->worker_ = std::jthread(&Session::RunJobs, session.get());
   return session;
 }
@@ -83,6 +85,7 @@ Session::~Session() {
   {
     const Driver::Lock lock = driver_->Acquire();
     stopping_ = true;
+    driver_->engine().Fail(absl::CancelledError("the federate was destroyed"));
     job_posted_.notify_one();
     driver_->Notify();
   }
@@ -156,7 +159,8 @@ absl::Status Session::JoinRegistry() {
   member.set_incarnation(config.incarnation);
   *member.mutable_terms() = assignment_.role().terms();
   member.set_join_id(net::RandomBytes(16));
-  *member.mutable_clock_address() = ToProto(clock_->address());
+  *member.mutable_clock_address() = ToProto(driver_->clock().address());
+  member.set_step_ns(step_.length.count() / step_.parts);
   member.set_life_port(life_sign_->address().port);
   member.set_regulating(config.regulating);
   member.set_constrained(config.constrained);
@@ -166,7 +170,8 @@ absl::Status Session::JoinRegistry() {
 
   const Driver::Lock lock = driver_->Acquire();
   ticket_ = {std::move(member), std::move(response), asked, std::move(routes)};
-  for (auto follow : {&Session::WatchViews, &Session::SendHeartbeats, &Session::SendReports}) {
+  for (auto follow : {&Session::WatchViews, &Session::WatchPace, &Session::SendHeartbeats,
+                      &Session::SendReports}) {
     followers_.emplace_back(follow, this);
   }
   return absl::OkStatus();
@@ -244,26 +249,10 @@ void Session::InstallView() {
   driver_->link().OnView(view_);
   driver_->engine().OnView(view_, Now());
 
-  std::vector<clock::CompoundedClock::Member> members;
-  uint32_t beacon_sender = 0;
+  timing_->OnView(view_, ticket_.response);
   for (const v1::Member& member : view_.members()) {
-    seen_regulator_ |= member.regulating();
-    // If the named sender has gone, the oldest member takes over.
-    if (member.id() == view_.beacon_sender() ||
-        (beacon_sender == 0 && !member.terms().observer())) {
-      beacon_sender = member.id();
-    }
-    const auto known =
-        std::ranges::find(clock_members_, member.id(), &clock::CompoundedClock::Member::id);
-    members.push_back(
-        known != clock_members_.end()
-            ? *known
-            : clock::CompoundedClock::Member{
-                  member.id(), FromProto(member.clock_address()),
-                  net::DeriveKey(ticket_.response.key(), member.join_id(), "lrd clock")});
+    seen_regulator_ |= member.regulating() && member.id() != ticket_.response.member();
   }
-  clock_members_ = std::move(members);
-  clock_->SetMembers(ticket_.response.member(), beacon_sender, clock_members_);
 }
 
 void Session::SendHeartbeats() {
@@ -314,6 +303,7 @@ void Session::SendReports() {
     lock.unlock();
 
     if (slow_start) FindMissingRoster();
+    timing_->Answer();
     client_->Call(&rpc::Time::Report, report, Now() + kQuickCall).IgnoreError();
     if (!declare.has_declaration()) continue;
     declare.set_federation(assignment_.federation());
@@ -350,9 +340,7 @@ v1::MemberReport Session::MakeReport() const {
     report.mutable_waiting_for()->Assign(wait.who.begin(), wait.who.end());
     report.set_wait_reason(wait.why);
   }
-  const clock::Reading reading = clock_->Read();
-  report.mutable_clock()->set_state(static_cast<v1::ClockReport::State>(reading.state));
-  report.mutable_clock()->set_error_bound_ns(reading.error_bound.count());
+  timing_->Describe(report);
   if (engine.begun()) {
     engine.parts().transport->counters().ForEach(
         [&](const char* name, uint64_t count) { (*report.mutable_counters())[name] = count; });
@@ -361,6 +349,13 @@ v1::MemberReport Session::MakeReport() const {
 }
 
 void Session::Redeclare() { redeclare_ = join_requested_; }
+
+void Session::Slip() {
+  Post([this] {
+    timing_->Slip();
+    return absl::OkStatus();
+  });
+}
 
 void Session::Reach(const std::string& label, uint32_t count) {
   sync_label_ = label;

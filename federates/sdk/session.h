@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "clock/compounded_clock.h"
 #include "federates/sdk/driver.h"
+#include "federates/sdk/timing.h"
 #include "lrd/options.h"
 #include "net/life_sign.h"
 #include "proto/task_group.pb.h"
@@ -33,15 +33,16 @@ class Session {
   static absl::StatusOr<std::unique_ptr<Session>> Connect(const Options& options);
   ~Session();
 
-  // These three need no lock.
+  // These two need no lock.
   const v1::Assignment& assignment() const { return assignment_; }
   Driver& driver() { return *driver_; }
-  clock::Reading ReadClock() const { return clock_->Read(); }
 
   // Declares, joins, and starts the engine at the time that it is admitted to.
   void Join();
   // Tells DataDistribution of a change after the join.
   void Redeclare();
+  // Has everyone slip after an overrun.
+  void Slip();
   void Reach(const std::string& label, uint32_t count);
   bool HasPassed(const std::string& label, uint32_t count) const;
   // Hands in the outcome, and leaves the registry.
@@ -68,6 +69,7 @@ class Session {
   absl::Status Begin();
   absl::Status Admit();
   void WatchViews();
+  void WatchPace() { Fail(timing_->Follow()); }
   void SendHeartbeats();
   void SendReports();
   void FindMissingRoster();
@@ -84,13 +86,14 @@ class Session {
   v1::Assignment assignment_;
   StepSize step_;
   Duration warn_after_{};
-  std::unique_ptr<clock::CompoundedClock> clock_;
+
   std::unique_ptr<Driver> driver_;
   std::optional<net::LifeSign> life_sign_;
+  std::optional<Timing> timing_;
 
   core::Engine::Ticket ticket_;
   v1::View view_;
-  std::vector<clock::CompoundedClock::Member> clock_members_;
+
   bool join_requested_ = false;
   bool redeclare_ = false;
   bool draining_ = false;

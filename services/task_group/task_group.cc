@@ -15,6 +15,7 @@ using std::chrono_literals::operator""s;
 
 constexpr Duration kDefaultJoinTimeout = 60s;
 constexpr Duration kDefaultSilenceTimeout = 10s;
+constexpr Duration kDefaultLockTimeout = 10s;
 // Observers may not hold up a run, but one that is merely starting should see its beginning.
 constexpr Duration kObserverGrace = 1s;
 constexpr int kMaxSeats = 4096;
@@ -39,6 +40,8 @@ absl::StatusOr<TaskGroup::Stored> TaskGroup::New(const v1::AnnounceRequest& requ
   group.set_name(task.name());
   v1::Settings& settings = *group.mutable_settings() = task.settings();
   if (settings.join_timeout_ns() <= 0) settings.set_join_timeout_ns(kDefaultJoinTimeout.count());
+  if (settings.lock_timeout_ns() <= 0) settings.set_lock_timeout_ns(kDefaultLockTimeout.count());
+  LRD_RETURN_IF_ERROR(model::CheckRate(settings.rate()));
   if (settings.silence_timeout_ns() <= 0) {
     settings.set_silence_timeout_ns(kDefaultSilenceTimeout.count());
   }
@@ -264,7 +267,9 @@ TaskGroup::Orders TaskGroup::PendingOrders() const {
       suspension.set_name(member.name());
       suspension.set_suspended(seat.suspended());
     }
-    if (beacon_sender == 0 && !IsObserver(seat)) beacon_sender = member.id();
+    // One in a debugger is the last choice.
+    const bool steady = !IsObserver(seat) && !seat.role().terms().external();
+    if (beacon_sender == 0 && steady) beacon_sender = member.id();
   }
   if (group().phase() == v1::Group::PHASE_RUNNING && !view_->started()) {
     orders.start.emplace().set_federation(id);

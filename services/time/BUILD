@@ -21,6 +21,8 @@ lrd_library(
     name = "timeline",
     deps = [
         "//model:tag",
+        "//model:text",
+        "//net:status",
         "//net:time",
         "//proto:stored_proto",
         "//proto:time_proto",

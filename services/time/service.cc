@@ -12,7 +12,9 @@ namespace {
 
 using Context = grpc::ServerContext;
 
-class TimeService final : public v1::TimeService::Service, public Hosted {
+class TimeService final
+    : public v1::TimeService::WithCallbackMethod_WatchPace<v1::TimeService::Service>,
+      public Hosted {
  public:
   explicit TimeService(Store store) : table_(std::move(store)) {}
 
@@ -23,6 +25,32 @@ class TimeService final : public v1::TimeService::Service, public Hosted {
     auto admission = table_.FindOrAdd(request->federation()).Admit(*request);
     table_.Save(request->federation());
     return Reply(std::move(admission), response);
+  }
+
+  Watchers<v1::Pace>::Reactor* WatchPace(grpc::CallbackServerContext*,
+                                         const v1::WatchPaceRequest* request) override {
+    const std::lock_guard lock(mutex_);
+    Timeline& timeline = table_.FindOrAdd(request->federation());
+    if (const absl::Status status = timeline.Open(request->rate()); !status.ok())
+      return watchers_.Refuse(status);
+    return watchers_.Add(request->federation(), timeline.pace());
+  }
+
+  grpc::Status SetPace(Context*, const v1::SetPaceRequest* request, v1::Pace* response) override {
+    const std::lock_guard lock(mutex_);
+    Timeline& timeline = table_.FindOrAdd(request->federation());
+    const absl::Status status = timeline.SetPace(*request);
+    Commit(request->federation(), *response = timeline.pace());
+    return Reply(status);
+  }
+
+  grpc::Status Hold(Context*, const v1::HoldRequest* request, v1::Empty*) override {
+    const std::lock_guard lock(mutex_);
+    Timeline& timeline = table_.FindOrAdd(request->federation());
+    const uint64_t before = timeline.pace().number();
+    timeline.Hold(*request);
+    if (timeline.pace().number() != before) Commit(request->federation(), timeline.pace());
+    return grpc::Status::OK;
   }
 
   grpc::Status Report(Context*, const v1::ReportRequest* request, v1::Empty*) override {
@@ -43,11 +71,18 @@ class TimeService final : public v1::TimeService::Service, public Hosted {
   grpc::Status Forget(Context*, const v1::FederationRef* request, v1::Empty*) override {
     const std::lock_guard lock(mutex_);
     table_.Erase(request->federation());
+    watchers_.EndAll(request->federation(), absl::NotFoundError("the run ended long ago"));
     return grpc::Status::OK;
   }
 
  private:
+  void Commit(const std::string& federation, const v1::Pace& pace) {
+    table_.Save(federation);
+    watchers_.Publish(federation, pace);
+  }
+
   std::mutex mutex_;
+  Watchers<v1::Pace> watchers_;
   Table<Timeline> table_;
 };
 

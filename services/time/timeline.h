@@ -19,6 +19,12 @@ class Timeline {
   explicit Timeline(Stored stored = {}) : stored_(std::move(stored)) {}
 
   absl::StatusOr<v1::Admission> Admit(const v1::AdmitRequest& request);
+  // Sets the first pace, unless there is one.
+  absl::Status Open(double task_rate);
+  absl::Status SetPace(const v1::SetPaceRequest& request);
+  void Hold(const v1::HoldRequest& request);
+  const v1::Pace& pace() const { return stored_.pace(); }
+
   // Reports are not stored: members soon send new ones.
   void Report(const v1::MemberReport& report, Instant now);
   v1::TimeStatus Status(Instant now) const;
@@ -26,7 +32,10 @@ class Timeline {
   const Stored& stored() const { return stored_; }
 
  private:
+  v1::Pace& ChangePace();
+
   Stored stored_;
+  std::map<uint32_t, v1::HoldRequest> holds_;  // By member. They too are sent again.
   std::map<std::string, std::pair<v1::MemberReport, Instant>> reports_;  // By name.
 };
 

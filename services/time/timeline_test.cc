@@ -27,6 +27,33 @@ TEST(TimelineTest, AdmitsAtTheFirstWholeInstantOrStepThatIsSafe) {
   EXPECT_FALSE(timeline.Admit(Joiner(5, 0, 0, -1)).ok());
 }
 
+TEST(TimelineTest, APaceHoldsOnceEveryMemberOfTheNewestViewHasAnswered) {
+  Timeline timeline;
+  ASSERT_TRUE(timeline.Open(2).ok());
+  const auto hold = [&](uint32_t member, const std::vector<uint32_t>& members, uint64_t view,
+                        int64_t granted) {
+    v1::HoldRequest request;
+    request.set_number(timeline.pace().number());
+    request.set_member(member);
+    request.set_view(view);
+    request.mutable_members()->Assign(members.begin(), members.end());
+    request.set_granted_ns(granted);
+    request.set_clock_ns(1000 * member);
+    timeline.Hold(request);
+  };
+  hold(1, {1, 2, 3}, 5, 30);
+  hold(2, {1, 2}, 4, 20);
+  EXPECT_TRUE(timeline.pace().changing());
+  hold(2, {1, 2}, 6, 20);
+  EXPECT_FALSE(timeline.pace().changing());
+  EXPECT_EQ(timeline.pace().origin_ns(), 30);
+  EXPECT_GT(timeline.pace().epoch_ns(), 2000);
+
+  Timeline restarted(timeline.stored());
+  ASSERT_TRUE(restarted.Open(7).ok());
+  EXPECT_EQ(restarted.pace().rate(), 2);
+}
+
 TEST(TimelineTest, RepeatsItsAnswerAfterARestartAndRefusesAnOlderIncarnation) {
   Timeline before;
   ASSERT_TRUE(before.Admit(Joiner(2, 20, 0, 0)).ok());

@@ -16,7 +16,7 @@ lrd_fuzzer(
     name = "datagram_fuzzer",
     deps = [
         ":victim",
-        "//clock:synchronizer",
+        "//clock:packets",
         "//net:bytes",
     ],
 )

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "clock/synchronizer.h"
+#include "clock/packets.h"
 #include "net/bytes.h"
 #include "tests/fuzz/victim.h"
 
@@ -12,7 +12,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
     const std::string_view bytes = in.String();
     victim.TakeDatagram(std::string(bytes));
     victim.TakeSealed(bytes);
-    lrd::clock::Packet::Parse(bytes);
+    lrd::clock::ParsePacket(bytes);
   }
   return 0;
 }

@@ -105,6 +105,7 @@ lrd_integration_test(
     deps = [
         ":federation",
         ":process",
+        "//proto:client",
         "@env//:absl",
     ],
 )
@@ -114,6 +115,21 @@ lrd_integration_test(
     deps = [
         ":federation",
         ":process",
+        "@env//:absl",
+    ],
+)
+
+lrd_integration_test(
+    name = "real_time_test",
+    data = [
+        ":puppet",
+        "//federates/combat",
+    ],
+    deps = [
+        ":federation",
+        ":process",
+        ":puppets",
+        "//model:text",
         "@env//:absl",
     ],
 )

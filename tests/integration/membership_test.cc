@@ -8,6 +8,7 @@
 #include "absl/strings/str_split.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "proto/client.h"
 #include "tests/integration/federation.h"
 #include "tests/integration/process.h"
 
@@ -71,18 +72,20 @@ TEST(MembershipTest, OneThatLeavesHoldsNobodyBackAndItsLastMessagesArrive) {
 
 TEST(MembershipTest, AJoinerAfterTheLastInstantFindsTheRunOver) {
   Federation run(3s);
-  std::atomic<bool> joined = false;
+
   run.Add("a", {.step = 1s}, [&](Federate& f) {
     const Class note = f.Publish("Note");
     while (f.Step()) f.Send(note, {});
     run.Join("late", {.step = 1s}, [&](Federate& late) {
       late.Subscribe("Note", [](const Message&) { ADD_FAILURE() << "it got a message"; });
-      late.RequestStep();
-      while (!late.finished() && late.Poll(10ms) == 0) joined = true;
+      EXPECT_FALSE(late.Step());
       EXPECT_EQ(late.now(), 3s);
-      joined = true;
     });
-    WaitUntil("the joiner", [&] { return joined.load(); });
+    WaitUntil("its admission", [&] {
+      return run.client()
+                 .Call(&rpc::Time::GetStatus, rpc::Ref(Federation::kId))
+                 ->admissions_size() == 2;
+    });
   });
   run.Finish();
 }
@@ -157,12 +160,13 @@ TEST(MembershipTest, TenMillionStepsWithASlowSubscriberLeaveMemoryFlat) {
     size_t settled = 0;
     for (int step = 0; f.Step(); ++step) {
       if (step % 5000 == 0) std::this_thread::sleep_for(2ms);
-      if (step == kSteps / 10) settled = ResidentBytes();
+      // By then the buffers have been as full as they get.
+      if (step == kSteps / 2) settled = ResidentBytes();
     }
     EXPECT_EQ(received, kSteps + 1);
-    // One byte kept for each step would be more.
+    // Two bytes kept for each step would be more.
     EXPECT_LT(ResidentBytes(), settled + (8 << 20));
-    std::cout << "resident: " << settled << " bytes after a tenth, " << ResidentBytes()
+    std::cout << "resident: " << settled << " bytes at half-way,  " << ResidentBytes()
               << " at the end\n";
   });
   run.Finish();

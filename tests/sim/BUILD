@@ -134,3 +134,13 @@ lrd_test(
         ":simulation",
     ],
 )
+
+lrd_test(
+    name = "clock_test",
+    size = "medium",
+    deps = [
+        ":random",
+        ":scheduler",
+        "//clock:synchronizer",
+    ],
+)

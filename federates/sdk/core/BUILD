@@ -108,6 +108,7 @@ lrd_library(
     deps = [
         ":inbox",
         ":outbox",
+        ":pacer",
         ":peer",
         ":publisher",
         ":record_writer",
@@ -188,5 +189,17 @@ lrd_library(
     deps = [
         ":delivery",
         ":history",
+    ],
+)
+
+lrd_library(
+    name = "pacer",
+    deps = [
+        "//clock:course",
+        "//model:tag",
+        "//model:text",
+        "//proto:task_group_proto",
+        "//proto:time_proto",
+        "@env//:absl",
     ],
 )

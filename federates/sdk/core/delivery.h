@@ -27,6 +27,7 @@ struct Delivery {
   Tag tag;
   uint64_t count = 0;
   uint64_t object = 0;
+  Duration sent{0};
 };
 
 struct LossDetail {

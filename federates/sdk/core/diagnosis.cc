@@ -19,6 +19,13 @@ std::vector<std::string> NamesOf(const Parts& parts,
   return names;
 }
 
+Wait ExplainPace(const Pacer& pacer) {
+  if (!pacer.has_clock()) return {{"its clock"}, "to lock"};
+  if (pacer.pace().changing())
+    return {{"TimeService"}, "to agree the pace with every member; is that service running?"};
+  return pacer.pace().paused() ? Wait{{"`lrd resume`"}, "because the run is paused"} : Wait{};
+}
+
 // The regulators with the least promise. Others may be short too, but often only because of these.
 Wait ExplainBound(const Parts& parts, Tag target) {
   const Tag bound = parts.time.Bound();
@@ -44,6 +51,7 @@ Wait ExplainWait(const Parts& parts, Instant now) {
   }
   if (parts.time.pending()) {
     const Tag target = parts.time.Target(parts.inbox.Earliest());
+    if (!parts.pacer.IsDue(target.time)) return ExplainPace(parts.pacer);
     if (!parts.time.CanGrant(target) || parts.time.Bound() == Tag::BeforeStart()) {
       return ExplainBound(parts, target);
     }

@@ -153,6 +153,28 @@ v1::HeartbeatRequest Engine::Heartbeat(Instant now) const {
   return request;
 }
 
+std::optional<v1::HoldRequest> Engine::Hold() const {
+  const Pacer& pacer = parts_.pacer;
+  if (!pacer.pace().changing() || !pacer.has_clock() || !time().started() || parts_.config.observer)
+    return std::nullopt;
+  v1::HoldRequest request;
+  request.set_number(pacer.pace().number());
+  request.set_member(parts_.self);
+  request.set_view(membership_.view());
+  request.add_members(parts_.self);
+  for (const auto& [id, peer] : parts_.peers) {
+    if (!peer.observer && !peer.loss) request.add_members(id);
+  }
+  if (!time().granted().IsForever()) request.set_granted_ns(time().granted().time.count());
+  const bool holds_others = parts_.config.regulating && !parts_.resigned;
+  request.set_reached_ns(
+      std::min(*pacer.TimeNow(),
+               holds_others ? time().Target(parts_.inbox.Earliest()).time : model::kForever)
+          .count());
+  request.set_clock_ns(pacer.clock_time().count());
+  return request;
+}
+
 v1::LeaveRequest Engine::LeaveRequest() const {
   v1::LeaveRequest request;
   request.set_member(parts_.self);
@@ -190,6 +212,11 @@ void Engine::Update(Instant now) {
 Instant Engine::next_time() const {
   if (!begun() || !failure().ok()) return kNever;
   Instant next = parts_.transport->next_time();
+  if (parts_.pacer.is_active()) {
+    const Duration target =
+        parts_.time.pending() ? parts_.time.Target(parts_.inbox.Earliest()).time : model::kForever;
+    next = std::min({next, parts_.pacer.WhenDue(target), parts_.pacer.WhenDue(alarm_)});
+  }
   for (const Instant other :
        {greeter_.next_time(), parts_.time.next_time(), observers_wait_until_}) {
     if (other > parts_.now) next = std::min(next, other);
@@ -211,6 +238,10 @@ void Engine::Advance(Instant now) {
     }
     const Tag target = time.Target(parts_.inbox.Earliest());
     if (!MayGrant(target)) return;
+    if (parts_.pacer.is_active()) {
+      parts_.Fail(parts_.pacer.OnGrant(time.granted().time, target.time));
+      if (!failure().ok() || parts_.pacer.slip_owed()) return;
+    }
     Grant(target);
   }
 }
@@ -218,6 +249,10 @@ void Engine::Advance(Instant now) {
 bool Engine::MayGrant(Tag target) {
   multicast::Transport& transport = *parts_.transport;
   if (!parts_.time.CanGrant(target) || !transport.liveness().HasLease(parts_.now)) return false;
+  if (parts_.pacer.is_active() && target.time != parts_.time.granted().time &&
+      !parts_.pacer.IsDue(target.time)) {
+    return false;
+  }
   // The others lift their throttles during a change, so nobody may run away meanwhile.
   if (parts_.config.regulating && !parts_.config.constrained && membership_.IsChanging()) {
     return false;
@@ -229,6 +264,7 @@ bool Engine::MayGrant(Tag target) {
 void Engine::Grant(Tag tag) {
   TimeKeeper& time = parts_.time;
   const bool early = tag < time.limit();
+
   if (tag.time != time.granted().time) microsteps_ = 0;
   const bool first = time.granted() == Tag::BeforeStart();
   time.Grant(tag);

@@ -64,7 +64,10 @@ class Engine {
 
   // Asks for `limit`, or with `next_event`, for the tag of any earlier delivery. Nothing else may
   // be pending. Once the request is no longer pending, the events up to the grant are ready.
-  void Request(Tag limit, bool next_event) { parts_.time.Request(limit, next_event); }
+  void Request(Tag limit, bool next_event) {
+    parts_.time.Request(limit, next_event);
+    parts_.pacer.OnRequest();
+  }
   absl::Status SetLookahead(Duration lookahead);
 
   // Moves the ready deliveries into `batch`, which must be empty.
@@ -91,6 +94,18 @@ class Engine {
   v1::HeartbeatRequest Heartbeat(Instant now) const;
   v1::LeaveRequest LeaveRequest() const;
   void OnHeartbeatAnswered(Instant asked);
+
+  // ---- Real time.
+
+  Pacer& pacer() { return parts_.pacer; }
+  // While the pacer is active, call this before a request and before each update.
+  void OnClock(const clock::Reading& reading, Instant now) {
+    parts_.Fail(parts_.pacer.OnClock(reading, now));
+  }
+  // Has next_time() come when this logical time is due.
+  void set_alarm(Duration time) { alarm_ = time; }
+  // The answer to a pace that is changing, once this member can give it.
+  std::optional<v1::HoldRequest> Hold() const;
 
   // ---- From the network and the timer.
 
@@ -126,6 +141,7 @@ class Engine {
   FlowControl flow_{&parts_, &membership_};
   StreamReader reader_{&parts_, &greeter_, &membership_, &flow_};
   uint32_t microsteps_ = 0;  // The grants at this instant.
+  Duration alarm_ = model::kForever;
   std::optional<Tag> goodbye_owed_;
   Instant observers_wait_until_;  // How long a drain waits for observers.
 };

@@ -37,6 +37,7 @@ class Membership {
 
   // Carries the agreement on lost members forward.
   void Update();
+  uint64_t view() const { return view_; }
   bool has_work() const { return !lost_.empty(); }
 
   // Whether grants are held up by a member that is joining, lost or being restarted.

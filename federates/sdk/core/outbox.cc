@@ -123,6 +123,7 @@ absl::Status Outbox::Prepare(Event& event, Fields fields, std::optional<Duration
         " without advancing; advance, use receive order, or raise Options::max_step_bytes"));
   }
   event.timestamped = published->timestamped;
+  event.sent = clock_time_;
   event.tag = time_->firm();
   return at ? CheckTime(event, *at) : absl::OkStatus();
 }

@@ -34,6 +34,9 @@ class Outbox {
   // An event that belongs to no class.
   void Announce(Kind kind, uint32_t id = 0, std::string_view payload = "");
 
+  // What the compounded clock reads for the next sends, or zero.
+  void set_clock_time(Duration time) { clock_time_ = time; }
+
   // The earliest tag that a send may name.
   Tag Earliest() const;
   bool last_was_timestamped() const { return last_was_timestamped_; }
@@ -77,6 +80,7 @@ class Outbox {
   std::vector<Stored> unstamped_;
   std::multimap<Tag, Stored> held_;  // Equal tags keep the order in which they were sent.
   size_t stored_bytes_ = 0;
+  Duration clock_time_{0};
   bool last_was_timestamped_ = false;
 
   absl::flat_hash_map<uint64_t, Object> objects_;

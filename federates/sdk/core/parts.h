@@ -10,6 +10,7 @@
 #include "absl/status/status.h"
 #include "federates/sdk/core/inbox.h"
 #include "federates/sdk/core/outbox.h"
+#include "federates/sdk/core/pacer.h"
 #include "federates/sdk/core/peer.h"
 #include "federates/sdk/core/publisher.h"
 #include "federates/sdk/core/record_writer.h"
@@ -61,6 +62,7 @@ struct Parts {
   absl::Status failure;
 
   TimeKeeper time;
+  Pacer pacer;
   RecordWriter writer;
   Publisher publisher;
   Outbox outbox;

@@ -6,6 +6,7 @@ namespace {
 // Flags in a record's first byte, beside the kind.
 constexpr uint8_t kTimestamped = 0x80;
 constexpr uint8_t kAddressed = 0x40;
+constexpr uint8_t kClocked = 0x20;
 // Enough for any record's fixed part.
 constexpr size_t kMaxHeaderSize = 80;
 
@@ -35,7 +36,8 @@ Tag ReadTag(net::ByteReader& in) {
 
 std::string_view AppendEvent(net::ByteQueue& out, const Event& event, Fields fields) {
   const uint8_t first = static_cast<uint8_t>(event.kind) | (event.timestamped ? kTimestamped : 0) |
-                        (event.to != 0 ? kAddressed : 0);
+                        (event.to != 0 ? kAddressed : 0) |
+                        (event.sent != Duration(0) ? kClocked : 0);
   const size_t extra = event.payload.size() + MaxEncodedSize(fields);
   return Append(out, first, extra, [&](net::ByteWriter& body) {
     if (event.to != 0) body.Varint(event.to);
@@ -44,6 +46,7 @@ std::string_view AppendEvent(net::ByteQueue& out, const Event& event, Fields fie
       WriteTag(event.tag, body);
       body.Varint(event.count);
     }
+    if (event.sent != Duration(0)) body.Fixed(event.sent);
     if (HasObject(event.kind)) body.Fixed(event.object);
     body.Bytes(event.payload);
     WriteFields(fields, body);
@@ -89,7 +92,7 @@ void WriteFields(Fields fields, net::ByteWriter& out) {
 
 Kind KindOf(std::string_view record) {
   const uint8_t first = record.size() > 4 ? record[4] : 0;
-  return static_cast<Kind>(first & ~(kTimestamped | kAddressed));
+  return static_cast<Kind>(first & ~(kTimestamped | kAddressed | kClocked));
 }
 
 std::string_view BodyOf(std::string_view record) { return record.substr(5); }
@@ -104,9 +107,10 @@ bool ParseEvent(std::string_view record, Event& event) {
   event.timestamped = (first & kTimestamped) != 0;
   event.tag = event.timestamped ? ReadTag(in) : Tag{};
   event.count = event.timestamped ? in.Varint() : 0;
+  event.sent = (first & kClocked) != 0 ? in.Fixed<Duration>() : Duration(0);
   event.object = HasObject(event.kind) ? in.Fixed<uint64_t>() : 0;
   event.payload = in.rest();
-  return in.ok() && event.tag >= Tag{};
+  return in.ok() && event.tag >= Tag{} && event.sent >= Duration(0);
 }
 
 std::optional<Promise> ParsePromise(std::string_view record) {

@@ -41,7 +41,7 @@ enum class Kind : uint8_t {
   kFence,
   kPeerRecord,
   // Events that a receiver makes for itself.
-  kLost = 32,
+  kLost = 24,
   kMissed,
 };
 
@@ -58,6 +58,8 @@ struct Event {
   Tag tag;
   uint64_t count = 0;
   uint64_t object = 0;
+  // In a paced run, the compounded clock when it was sent; otherwise zero.
+  Duration sent{0};
   // Encoded fields. In a discovery, they follow the object's name.
   std::string_view payload;
 };

@@ -56,7 +56,8 @@ StreamReader::Outcome StreamReader::OnEvent(Peer& peer, Channel channel, std::st
                     .subscription = event.class_id,
                     .tag = event.tag,
                     .count = event.count,
-                    .object = event.object};
+                    .object = event.object,
+                    .sent = event.sent};
   if (IsMessage(event.kind)) [[likely]] {
     if (event.class_id >= peer.entries.size() || (event.to != 0 && event.to != parts_.self)) {
       return Outcome::kDone;

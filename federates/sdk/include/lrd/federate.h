@@ -157,7 +157,14 @@ class LRD_API Federate {
   // A shorter one takes effect as time passes what the longer one had promised.
   void SetLookahead(Time lookahead);
 
+  // ---- Real time.
+
   ClockReading ReadClock() const;
+  // The logical time that the run has come to: by the clock if it is paced, and otherwise as far as
+  // the regulating federates are known to be. For federates that do not advance.
+  Time SimulationTime() const;
+  // Runs callbacks until SimulationTime() has reached `time`. Returns false if the run ends first.
+  bool SleepUntil(Time time, Time timeout = kForever);
 
   // ---- Ending.
 

@@ -44,6 +44,8 @@ struct LRD_API Message {
   bool timestamped = false;
   Time time{0};
   std::uint32_t microstep = 0;
+  // In a paced run, how long ago it was sent, by the shared clock. It differs from run to run.
+  std::optional<Time> age;
   ObjectId object = 0;
   // Set when the object is discovered, and when it is removed.
   std::string_view object_name;

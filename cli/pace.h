@@ -1,0 +1,21 @@
+#ifndef LRD_CLI_PACE_H_
+#define LRD_CLI_PACE_H_
+
+#include <string>
+
+#include "absl/status/status.h"
+#include "proto/time.pb.h"
+
+namespace lrd::cli {
+
+// `lrd pause`, `lrd resume` and `lrd rate`: changes the pace, waits until the members have agreed,
+// and says from when it holds. `federation` is an id or a name, or empty if just one is running.
+absl::Status ChangePace(const std::string& services, const std::string& federation,
+                        v1::SetPaceRequest request);
+
+// "paused at 12s", or "at rate 2".
+std::string DescribePace(const v1::Pace& pace);
+
+}  // namespace lrd::cli
+
+#endif  // LRD_CLI_PACE_H_
