@@ -1,7 +1,5 @@
 #include "clock/compounded_clock.h"
 
-#include <bit>
-#include <cstring>
 #include <utility>
 
 #include "net/status.h"
@@ -57,12 +55,13 @@ void CompoundedClock::SetMembers(uint32_t self, const std::vector<Member>& membe
 Reading CompoundedClock::Read() const {
   for (;;) {
     const uint64_t version = version_.load(std::memory_order_acquire);
+    Course course;
+    Course::ForEachField(
+        [](auto& to, auto& from) { to = std::atomic_ref(from).load(std::memory_order_acquire); },
+        course, published_);
     const Duration now = Counter();
-    Words words;
-#pragma GCC unroll 16
-    for (size_t i = 0; i < words.size(); ++i) words[i] = words_[i].load(std::memory_order_acquire);
     if (version % 2 == 0 && version_.load(std::memory_order_relaxed) == version) [[likely]] {
-      return std::bit_cast<Course>(words).Read(now);
+      return course.Read(now);
     }
     std::this_thread::yield();
   }
@@ -71,10 +70,10 @@ Reading CompoundedClock::Read() const {
 void CompoundedClock::Publish() {
   const Course course =
       synchronizer_ ? synchronizer_->course() : Course::Along({.counter = Counter()});
-  Words words;
-  std::memcpy(words.data(), &course, sizeof course);
   ++version_;
-  for (size_t i = 0; i < words.size(); ++i) words_[i].store(words[i], std::memory_order_release);
+  Course::ForEachField(
+      [](auto& to, auto from) { std::atomic_ref(to).store(from, std::memory_order_release); },
+      published_, course);
   ++version_;
 }
 

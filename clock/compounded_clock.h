@@ -8,7 +8,6 @@
 #ifndef LRD_CLOCK_COMPOUNDED_CLOCK_H_
 #define LRD_CLOCK_COMPOUNDED_CLOCK_H_
 
-#include <array>
 #include <atomic>
 #include <functional>
 #include <map>
@@ -65,7 +64,6 @@ class CompoundedClock : private Synchronizer::Port {
     net::Address address;
     net::Opener opener;
   };
-  using Words = std::array<uint64_t, sizeof(Course) / 8>;
 
   CompoundedClock(net::UdpSocket socket, net::Waker waker, Options options);
   Duration Counter(Duration raw = RawCounter()) const {
@@ -82,7 +80,7 @@ class CompoundedClock : private Synchronizer::Port {
 
   // The course, for readers. The version is odd while it is being written.
   std::atomic<uint64_t> version_ = 0;
-  std::array<std::atomic<uint64_t>, sizeof(Course) / 8> words_{};
+  mutable Course published_;  // Its fields are accessed atomically.
 
   std::mutex mutex_;
   uint32_t self_ = 0;

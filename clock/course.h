@@ -73,6 +73,25 @@ struct Course {
   // How fast a working oscillator's frequency can change, per second.
   static constexpr double kMostWander = 2e-6;
 
+  // Passes each field of all the courses to `visit`.
+  static void ForEachField(auto visit, auto&... courses) {
+    const auto line = [&](auto&... lines) {
+      visit(lines.counter...);
+      visit(lines.time...);
+      visit(lines.skew...);
+    };
+    line(courses.old...);
+    line(courses.slew...);
+    line(courses.estimate...);
+    visit(courses.measured...);
+    visit(courses.bound...);
+    visit(courses.skew_bound...);
+    visit(courses.locked_until...);
+    visit(courses.known...);
+    visit(courses.was_locked...);
+    visit(courses.wild...);
+  }
+
   Line old;
   Line slew;
   Line estimate;

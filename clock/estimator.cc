@@ -114,26 +114,30 @@ struct Fit {
 
 // Fits the tightest limits of each side. This is best where each datagram is delayed on its own.
 Fit FitLimits(Points ceilings, Points floors, double most_skew) {
-  const double skew = WidestBand(ceilings, floors, most_skew).skew;
-  double variance = 0;
-  const auto side = [&](Points points, double slope) {
-    const double lowest = Lowest(points, slope);
-    const std::vector<double> excess = Residuals(points, lowest, slope);
-    const double scale =
-        Quantile(excess, std::min(2 / std::sqrt(points.size()), 0.5)) + kStampNoise;
-    variance += scale * scale / 8;
-    Sums sums(points, excess, scale);
-    sums.y += lowest;
-    return sums;
-  };
-  const Sums above = side(ceilings, skew);
-  const Sums below = side(floors, -skew);
-  const double spread = above.xx + below.xx;
-  const double correction =
-      std::clamp(skew + (above.xy - below.xy) / spread, -most_skew, most_skew) - skew;
-  const double x = (above.x + below.x) / 2;
-  return {(above.y - below.y) / 2 - correction * x, skew + correction,
-          std::sqrt(variance * (1 / (above.weight + below.weight) + x * x / spread))};
+  Fit fit{.skew = WidestBand(ceilings, floors, most_skew).skew};
+  for (int pass = 0; pass < 3; ++pass) {
+    double variance = 0;
+    const auto side = [&](Points points, double slope) {
+      const double lowest = Lowest(points, slope);
+      const std::vector<double> excess = Residuals(points, lowest, slope);
+      const double scale =
+          Quantile(excess, std::min(2 / std::sqrt(points.size()), 0.5)) + kStampNoise;
+      variance += scale * scale / 8;
+      Sums sums(points, excess, scale);
+      sums.y += lowest;
+      return sums;
+    };
+    const Sums above = side(ceilings, fit.skew);
+    const Sums below = side(floors, -fit.skew);
+    // Noise that hides the skew should leave it near zero, where most are.
+    const double doubt = variance / (most_skew * most_skew / 25);
+    const double spread = above.xx + below.xx + doubt;
+    const double change = (above.xy - below.xy - doubt * fit.skew) / spread;
+    const double x = (above.x + below.x) / 2;
+    fit = {(above.y - below.y) / 2 - change * x, fit.skew + change,
+           std::sqrt(variance * (1 / (above.weight + below.weight) + x * x / spread))};
+  }
+  return fit;
 }
 
 // Fits the midpoints of the exchanges, starting from `skew`. This is best where both directions are
@@ -161,13 +165,17 @@ double NoiseOf(Points midpoints) {
 }
 
 // The fit of the longest window that agrees with all shorter ones.
-Fit FitLongest(size_t count, auto fit_window) {
+Fit FitLongest(Points points, auto fit_window) {
   Fit fit = fit_window(kShortestWindow);
   double low = -INFINITY;
   double high = INFINITY;
-  for (size_t window = kShortestWindow; window < count; window *= 2) {
-    low = std::max(low, fit.lead - kAgreement * fit.error);
-    high = std::min(high, fit.lead + kAgreement * fit.error);
+  for (size_t window = kShortestWindow; window < points.size(); window *= 2) {
+    // A window whose noise exceeds any lag that the next could have is no judge of it.
+    const double span = points[std::min(2 * window, points.size()) - 1].x;
+    if (fit.error < Course::kMostWander / 1e9 * span * span / 12) {
+      low = std::max(low, fit.lead - kAgreement * fit.error);
+      high = std::min(high, fit.lead + kAgreement * fit.error);
+    }
     const Fit longer = fit_window(2 * window);
     if (!(longer.lead >= low && longer.lead <= high)) break;
     fit = longer;
@@ -196,8 +204,7 @@ Fit FitBest(Points ceilings, Points floors, double most_skew) {
     return fit;
   };
   const double error = 2 * noise / std::sqrt(Newest(midpoints, kNoiseWindow).size());
-  return error < rival.error ? FitLongest(ceilings.size(), by_midpoints)
-                             : FitLongest(ceilings.size(), by_limits);
+  return error < rival.error ? FitLongest(ceilings, by_midpoints) : FitLongest(ceilings, by_limits);
 }
 
 }  // namespace

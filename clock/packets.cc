@@ -1,6 +1,7 @@
 #include "clock/packets.h"
 
 #include <cmath>
+#include <functional>
 
 #include "net/bytes.h"
 
@@ -10,16 +11,13 @@ namespace {
 void Fields(auto& codec, BeaconPacket& p) {
   codec(p.term, p.round, p.index, p.time, p.delay, p.last_mean);
 }
-void Fields(auto& codec, RequestPacket& p) { codec(p.round, p.index, p.wild, p.time); }
+void Fields(auto& codec, RequestPacket& p) { codec(p.round, p.index, p.wild, p.slow_path, p.time); }
 void Fields(auto& codec, HandoverPacket& p) { codec(p.term); }
 void Fields(auto& codec, ResponsePacket& p) {
   codec(p.round);
   for (int i = 0; i < kBurst; ++i) codec(p.departures[i], p.arrivals[i]);
 }
-void Fields(auto& codec, Course& c) {
-  for (Line* line : {&c.old, &c.slew, &c.estimate}) codec(line->counter, line->time, line->skew);
-  codec(c.measured, c.bound, c.skew_bound, c.locked_until, c.known, c.was_locked, c.wild);
-}
+void Fields(auto& codec, Course& course) { Course::ForEachField(std::ref(codec), course); }
 
 struct Decoder {
   void operator()(auto&... fields) { (Read(fields), ...); }

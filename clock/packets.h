@@ -37,6 +37,7 @@ struct RequestPacket {
   uint8_t index = 0;
 
   bool wild = false;
+  bool slow_path = false;
   Duration time = kNoTime;  // The member's clock at the start of the round.
 };
 

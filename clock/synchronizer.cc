@@ -9,7 +9,9 @@ namespace {
 constexpr Duration kInterval = std::chrono::microseconds(62'500);
 // Beacons come faster for a while when there is a new host or a new sender.
 constexpr Duration kQuickInterval = kInterval / 4;
-constexpr int kQuickRounds = 128;
+// That lasts four times as long if some path is slow, and so probably uneven.
+constexpr int kQuickRounds = 512;
+constexpr Duration kSlowPath = std::chrono::microseconds(500);
 // With nobody to calibrate, a course need only be kept fresh.
 constexpr Duration kLoneInterval = 4 * kInterval;
 
@@ -118,7 +120,9 @@ void Synchronizer::OnTime(Duration now) {
       leader.response.departures[beacon.index] = course_.At(left);
     }
   }
-  const bool quick = quick_rounds_ > 0 || !course_.was_locked;
+  const bool slow_path =
+      std::ranges::any_of(leaders_, [](const auto& l) { return l.second.request.slow_path; });
+  const bool quick = quick_rounds_ > (slow_path ? 0 : kQuickRounds * 3 / 4) || !course_.was_locked;
   quick_rounds_ = std::max(quick_rounds_ - 1, 0);
   next_beacon_ = now + (quick ? kQuickInterval : leaders_.empty() ? kLoneInterval : kInterval);
   MaybeHandOver();
@@ -166,6 +170,7 @@ void Synchronizer::On(uint32_t from, const BeaconPacket& beacon, Duration arrive
   RequestPacket request{.round = round_,
 
                         .wild = course_.wild,
+                        .slow_path = course_.bound > kSlowPath,
                         .time = own_time_};
   for (; request.index < kBurst; ++request.index)
     departures_[request.index] = port_.Send(from, request);
