@@ -22,7 +22,6 @@ using clock::CompoundedClock;
 using clock::RawCounter;
 using std::chrono_literals::operator""h;
 using std::chrono_literals::operator""ms;
-using std::chrono_literals::operator""s;
 
 constexpr Duration kSampleInterval = 10ms;
 

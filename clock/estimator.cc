@@ -191,6 +191,7 @@ Fit FitBest(Points ceilings, Points floors, double most_skew) {
   };
   if (ceilings.size() < kRecent) return by_limits(kRecent);
   std::vector<Point> midpoints;
+  midpoints.reserve(ceilings.size());
   for (size_t i = 0; i < ceilings.size(); ++i) {
     midpoints.push_back({(ceilings[i].x + floors[i].x) / 2, (ceilings[i].y - floors[i].y) / 2});
   }

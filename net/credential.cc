@@ -22,6 +22,7 @@ namespace {
 
 // At exit, OpenSSL would free its tables while gRPC's threads are still ending, and now and then
 // crash a federate that had done its work. This has to come before any other use of OpenSSL.
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): a C function.
 [[maybe_unused]] const int keep_openssl_at_exit =
     OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
 
