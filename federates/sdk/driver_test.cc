@@ -13,6 +13,8 @@ using std::chrono_literals::operator""ms;
 class DriverTest : public testing::Test {
  protected:
   DriverTest() {
+    // On first use OpenSSL fills lock-free tables, whose atomics ThreadSanitizer cannot see.
+    const net::Sealer first_use(0, core::DataKey("key", {}));
     for (uint32_t id = 1; id <= 3; ++id) {
       v1::Member& member = *view_.add_members();
       member.set_id(id);
