@@ -211,6 +211,28 @@ TEST(TimeTest, AFederateThatIsNeitherRegulatingNorConstrainedJustPolls) {
   run.Finish();
 }
 
+TEST(TimeTest, ADayOfMixedTimeSettingsRunsToItsEnd) {
+  constexpr Time kDay = std::chrono::hours(24);
+  Federation run(kDay);
+  for (const bool regulating : {true, false}) {
+    for (const bool constrained : {true, false}) {
+      const Time step = constrained ? Time(1s) : Time(500ms);
+      run.Add(absl::StrCat("r", regulating, "c", constrained),
+              {.step = step, .regulating = regulating, .constrained = constrained},
+              [=](Federate& f) {
+                const Class state = f.Publish("State");
+                int64_t timed = 0;
+                f.Subscribe("State", [&](const Message& m) { timed += m.timestamped ? 1 : 0; });
+                while (f.Step()) f.Send(state, {{"x", 1.5}});
+                EXPECT_EQ(f.now(), kDay);
+                if (!constrained) return;
+                EXPECT_EQ(timed, kDay / 500ms + (regulating ? 0 : kDay / 1s));
+              });
+    }
+  }
+  run.Finish();
+}
+
 TEST(TimeTest, WithNoEndSetAFollowerStopsOnceTheRegulatorsHaveGone) {
   Federation run;
   run.Add("model", {.step = 1s}, [](Federate& f) { f.AdvanceTo(5s); });

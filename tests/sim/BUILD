@@ -78,6 +78,7 @@ lrd_library(
         ":model",
         ":scenario",
         "//proto:task_group_proto",
+        "//proto:time_proto",
         "@env//:absl",
     ],
 )

@@ -56,6 +56,7 @@ class Checker {
       CheckOrder(life);
       CheckObjects(life);
       CheckEnd(life);
+      CheckPace(life);
       for (const Life& sender : record_.lives) {
         if (&sender == &life || sender.started == kNever || !TakesAll(life)) continue;
         CheckDelivery(sender, life);
@@ -234,6 +235,19 @@ class Checker {
                               : other->event.tag != loss->event.tag)) {
           Flag(a, "got ", loss->event.ToString(), " and ", b.role->name, " did not");
         }
+      }
+    }
+  }
+
+  // No grant comes before the clock has reached it, and none passes the time of a pause.
+  void CheckPace(const Life& life) {
+    if (life.role->observer) return;  // A change of pace does not wait for it.
+    for (const auto& [tag, when, pace] : life.paced_grants) {
+      const int64_t elapsed = when.time_since_epoch().count() - pace.epoch_ns();
+      const double due =
+          pace.origin_ns() + (pace.paused() ? 0 : std::max<int64_t>(elapsed, 0) * pace.rate());
+      if (!tag.IsForever() && (pace.number() == 0 || tag.time.count() > due + 1e-9)) {
+        Flag(life, "was granted ", tag.ToString(), " when only ", due, " ns was due");
       }
     }
   }

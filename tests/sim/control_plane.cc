@@ -77,6 +77,12 @@ void ControlPlane::Watch(const Caller& caller, std::function<void(const v1::View
   PublishViews();
 }
 
+void ControlPlane::SetPace(const v1::SetPaceRequest& request, const Scheduler::Task& then) {
+  Call(
+      {}, kTime, [this, request] { return timeline_.SetPace(request); },
+      [then](const absl::Status&) { then(); });
+}
+
 void ControlPlane::PublishViews() {
   for (const v1::Loss& loss : registry_->view().losses())
     evictions_.emplace(loss.member(), scheduler_.now());

@@ -40,6 +40,9 @@ class ControlPlane {
   // Passes on some of the registry's views, and in the end the newest.
   void Watch(const Caller& caller, std::function<void(const v1::View&)> on_view);
 
+  // Does what `lrd pause`, `lrd resume` and `lrd rate` do.
+  void SetPace(const v1::SetPaceRequest& request, const Scheduler::Task& then);
+
   // The service comes back with only what it had stored.
   void Restart(Service service, Duration downtime);
 

@@ -32,6 +32,9 @@ Process::Process(World* world, int host, uint32_t incarnation)
   member.set_datagram_size(world_.scenario.weather.datagram_size);
   member.set_regulating(role_.regulating);
   member.set_constrained(role_.constrained);
+  v1::Settings settings;
+  settings.set_rate(world_.scenario.rate);
+  engine_.pacer().Configure(settings, role_.observer);
   Call(
       kTaskGroups,
       [this, &member] {
@@ -132,8 +135,12 @@ void Process::SendTo(Process& peer, std::string_view train, size_t datagram_size
 void Process::Pump() {
   for (bool played = alive_; played;) {
     const Tag granted = engine_.time().granted();
+    ReadClock();
     engine_.Update(now());
     if (engine_.time().granted() != granted) life_.last_grant = now();
+    if (engine_.time().granted().time != granted.time && world_.scenario.rate != 0) {
+      life_.paced_grants.push_back({engine_.time().granted(), now(), world_.pace});
+    }
     if (!engine_.failure().ok()) return Abandon();
     const core::Parts& parts = engine_.parts();
     for (const v1::Loss& loss : view_.losses()) {
@@ -160,12 +167,20 @@ void Process::Pump() {
   });
 }
 
+// clock_test.cc tests the clock. Here it is perfect, so that a grant is early only by a fault.
+void Process::ReadClock() {
+  engine_.OnClock({now().time_since_epoch(), Duration(0), clock::State::kLocked}, now());
+}
+
 void Process::CheckExplanation() {
   if (!alive_ || pauses_ > 0 || !engine_.time().started() || !player_.is_blocked(now()) ||
       !engine_.failure().ok() ||
       now() - std::max(std::min(played_, now()), player_.busy_until()) < kSilenceTimeout / 2) {
     return;
   }
+  // A grant that will be due in a moment waits for nobody.
+  const Tag target = engine_.time().Target(engine_.parts().inbox.Earliest());
+  if (engine_.pacer().WhenDue(target.time) < now() + kSilenceTimeout / 4) return;
   if (engine_.Explain(now()).who.empty()) {
     world_.record.complaints.push_back(Describe() + ", and names nobody");
   }
@@ -214,6 +229,29 @@ void Process::Join() {
       [this] {
         control_.Watch(caller_, [this](const v1::View& view) { OnView(view); });
         Heartbeat();
+        if (world_.scenario.rate != 0) FollowPace();
+      });
+}
+
+// Asking again and again stands in for the stream of paces.
+void Process::FollowPace() {
+  ReadClock();
+  const auto pace = std::make_shared<v1::Pace>();
+  Call(
+      kTime,
+      [this, pace, hold = engine_.Hold()] {
+        services::Timeline& timeline = control_.timeline();
+        const absl::Status status = timeline.Open(world_.scenario.rate);
+        if (hold) timeline.Hold(*hold);
+        *pace = timeline.pace();
+        if (!pace->changing()) world_.pace = *pace;
+        return status;
+      },
+      [this, pace] {
+        ReadClock();
+        engine_.pacer().OnPace(*pace);
+        world_.scheduler.In(std::chrono::milliseconds(2),
+                            [this] { Run([this] { FollowPace(); }); });
       });
 }
 

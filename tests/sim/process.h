@@ -27,6 +27,7 @@ struct World {
   Network network{scenario, &scheduler, &random};
   ControlPlane control{scenario, &scheduler, &random, &network};
   Record record;
+  v1::Pace pace;                  // The newest that the TimeService has settled.
   std::vector<Process*> members;  // Those that have begun.
 };
 
@@ -68,6 +69,8 @@ class Process : public multicast::Link {
   void Begin();
   void Admit();
   void Heartbeat();
+  void FollowPace();
+  void ReadClock();
   void Leave();
   void Abandon();
 

@@ -10,6 +10,7 @@
 
 #include "absl/status/status.h"
 #include "proto/task_group.pb.h"
+#include "proto/time.pb.h"
 #include "tests/sim/model.h"
 #include "tests/sim/scenario.h"
 
@@ -27,10 +28,18 @@ struct Life {
     Tag complete_before;  // For a loss.
   };
 
+  struct PacedGrant {
+    Tag tag;
+    Instant when;
+    v1::Pace pace;  // The service's at that instant, which the member need not have heard.
+  };
+
   const Role* role = nullptr;
   uint32_t member = 0;
   std::vector<Sent> sent;
   std::vector<Told> told;  // Each grant follows the events that it delivers.
+
+  std::vector<PacedGrant> paced_grants;
 
   Tag start = Tag::Forever();
   Tag granted = Tag::BeforeStart();

@@ -90,6 +90,16 @@ void AddLosses(Random& random, Scenario& scenario) {
   }
 }
 
+void AddPace(Random& random, Scenario& scenario) {
+  scenario.rate = random.Pick({1e-6, 3e-6});  // A run of 60 ns then takes 60 or 20 ms.
+  for (int changes = random.Below(4); changes > 0; --changes) {
+    scenario.faults.push_back({.kind = random.Pick({Kind::kPause, Kind::kRate}),
+                               .target = random.Pick({1, 2, 10}),
+                               .at = random.UpTo(2 * kBusyTime),
+                               .length = random.UpTo(kBusyTime)});
+  }
+}
+
 }  // namespace
 
 Scenario Scenario::FromSeed(uint64_t seed) {
@@ -144,12 +154,13 @@ Scenario Scenario::FromSeed(uint64_t seed) {
       scenario.faults.push_back(HarmlessFault(random, count));
     }
   }
+  if (random.Percent(15)) AddPace(random, scenario);
   return scenario;
 }
 
 bool Scenario::IsHarmless() const {
   return std::ranges::all_of(faults, [&](const Fault& fault) {
-    if (fault.kind == Kind::kSuspend || fault.kind == Kind::kServiceRestart) return true;
+    if (fault.kind == Kind::kSuspend || fault.kind >= Kind::kServiceRestart) return true;
     if (fault.kind <= Kind::kFreeze && roles[fault.target].observer) return true;
     return fault.kind > Kind::kPowerCut && fault.length <= kSilenceTimeout / 8;
   });
@@ -162,10 +173,10 @@ bool Scenario::HasFixedRoster() const {
 
 std::string Scenario::ToString() const {
   using model::FormatTime;
-  std::string text =
-      absl::StrFormat("%s, %d%% loss, bursts %v, delay %s, control delay %s\n",
-                      weather.multicast ? "multicast" : "unicast", weather.loss_percent,
-                      weather.bursts, FormatTime(weather.delay), FormatTime(weather.control_delay));
+  std::string text = absl::StrFormat(
+      "%s, %d%% loss, bursts %v, delay %s, control delay %s, rate %s\n",
+      weather.multicast ? "multicast" : "unicast", weather.loss_percent, weather.bursts,
+      FormatTime(weather.delay), FormatTime(weather.control_delay), model::FormatRate(rate));
   for (const Role& r : roles) {
     absl::StrAppendFormat(
         &text, "%s:%s%s%s%s%s %s, lookahead %s, step %s, until %s, publishes %s, subscribes %s\n",
@@ -175,8 +186,8 @@ std::string Scenario::ToString() const {
         FormatTime(r.lookahead), FormatTime(r.step), FormatTime(r.until), r.publishes.to_string(),
         r.subscribes.to_string());
   }
-  constexpr const char* kNames[] = {"kill",      "power cut", "suspend", "freeze",
-                                    "partition", "deafen",    "mute",    "service restart"};
+  constexpr const char* kNames[] = {"kill",   "power cut", "suspend",         "freeze", "partition",
+                                    "deafen", "mute",      "service restart", "pause",  "rate"};
   for (const Fault& fault : faults) {
     absl::StrAppendFormat(&text, "%s of %d (hosts %s) at %s for %s\n",
                           kNames[static_cast<int>(fault.kind)], fault.target,

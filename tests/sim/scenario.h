@@ -53,6 +53,8 @@ struct Fault {
     kDeafen,          // `hosts` get no datagram from the others.
     kMute,            // The others get no datagram from `hosts`.
     kServiceRestart,  // `target` is a ControlPlane::Service.
+    kPause,           // `lrd pause`, and later `lrd resume`.
+    kRate,            // `lrd rate`, to `target` times the first rate.
   };
 
   Kind kind = Kind::kKill;
@@ -83,6 +85,7 @@ struct Scenario {
 
   uint64_t model_seed = 0;
   uint64_t schedule_seed = 0;  // For the network, and all else that must not affect a trace.
+  double rate = 0;             // Of a paced run.
   std::vector<Role> roles;
   std::vector<Fault> faults;
   Weather weather;

@@ -85,10 +85,26 @@ class Simulation {
     });
   }
 
+  void ChangePace(const Fault& fault) {
+    ControlPlane& control = world_.control;
+    v1::SetPaceRequest request;
+    request.set_task_rate(world_.scenario.rate);
+    if (fault.kind == Kind::kRate) {
+      request.set_rate(fault.target * world_.scenario.rate);
+      return control.SetPace(request, [] {});
+    }
+    request.set_paused(true);
+    control.SetPace(request, [this, &control, &fault, request]() mutable {
+      request.set_paused(false);
+      scheduler().In(fault.length, [&control, request] { control.SetPace(request, [] {}); });
+    });
+  }
+
   void Inflict(const Fault& fault) {
     if (fault.kind == Kind::kServiceRestart) {
       return world_.control.Restart(static_cast<ControlPlane::Service>(fault.target), fault.length);
     }
+    if (fault.kind == Kind::kPause || fault.kind == Kind::kRate) return ChangePace(fault);
     Process* process = Running(fault.target);
     if (process == nullptr) return;
     if (fault.kind == Kind::kKill) process->Exit("it was killed");
