@@ -25,3 +25,7 @@ dependencies:
   - lld=22
   - buildifier=8
   - shellcheck=0.11
+  - python=3.12
+  - ruff=0.16
+  - mypy=1.20
+  - zeromq=4.3

@@ -5,8 +5,9 @@ package(default_visibility = ["//tools:above_products"])
 lrd_library(
     name = "bench",
     deps = [
+        ":json",
         ":runner",
-        ":summary",
+        "//model:text",
         "//net:status",
         "@env//:absl",
     ],
@@ -16,7 +17,10 @@ lrd_library(
     name = "bench_federate",
     deps = [
         ":bench_clock",
+        ":bench_traffic",
         "//federates/sdk",
+        "//net:files",
+        "@env//:absl",
     ],
 )
 
@@ -88,11 +92,11 @@ lrd_library(
     name = "summary",
     deps = [
         ":console",
+        ":json",
         ":runner",
         "//model:text",
         "//net:crypto",
         "@env//:absl",
-        "@env//:json",
     ],
 )
 
@@ -159,10 +163,24 @@ lrd_library(
 lrd_library(
     name = "pace",
     deps = [
+        ":json",
         "//model:text",
         "//net:status",
         "//proto:client",
         "//proto:time_proto",
         "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "bench_traffic",
+    deps = ["//federates/sdk"],
+)
+
+lrd_library(
+    name = "json",
+    deps = [
+        "@env//:absl",
+        "@env//:json",
     ],
 )

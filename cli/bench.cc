@@ -1,19 +1,24 @@
 #include "cli/bench.h"
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
+#include <map>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "cli/summary.h"
+#include "cli/json.h"
+#include "model/text.h"
 #include "net/status.h"
 
 namespace lrd::cli {
 namespace {
 
 Plan PlanFor(const BenchOptions& bench) {
+  const Instant began = Now();
   Plan plan;
   plan.task.set_name(bench.workload);
   plan.task.mutable_settings()->set_transport(bench.transport);
@@ -29,6 +34,9 @@ Plan PlanFor(const BenchOptions& bench) {
                                        {"bytes", absl::StrCat(bench.bytes)},
                                        {"seconds", absl::StrCat(bench.seconds)},
                                        {"drift_ppm", absl::StrCat(bench.drift_ppm)},
+                                       {"compute", bench.compute},
+                                       {"objects", absl::StrCat(bench.objects)},
+                                       {"began_ns", absl::StrCat(began.time_since_epoch().count())},
                                        {"discipline", bench.discipline}});
     Command& command = plan.commands[role.name()] = {.folder = "."};
     if (!bench.launcher.empty()) {
@@ -48,16 +56,25 @@ absl::Status RunBench(const BenchOptions& bench, RunOptions run) {
   if (bench.workload == "pingpong" && bench.federates != 2) {
     return absl::InvalidArgumentError("pingpong takes exactly two federates");
   }
+  if (std::isnan(bench.seconds + bench.drift_ppm))
+    return absl::InvalidArgumentError("--seconds and --drift-ppm must be numbers");
+  LRD_RETURN_IF_ERROR(model::ParseTime(bench.compute).status());
   run.output = stderr;
   run.quiet = true;
   LRD_ASSIGN_OR_RETURN(const RunRecord record, RunFederation(PlanFor(bench), run));
   if (record.group.phase() != v1::Group::PHASE_FINISHED)
     return absl::AbortedError(record.group.error());
 
-  // Of a figure that several federates report, the worst counts.
+  // Of a figure that several federates report, the worst counts, unless it is a total.
   Json figures = Json::object();
+  std::map<std::string, uint64_t> counters;
   for (const v1::Seat& seat : record.group.seats()) {
+    for (const auto& [name, count] : seat.outcome().report().counters()) counters[name] += count;
     for (const v1::Result& result : seat.outcome().results()) {
+      if (absl::StrContains(result.name(), "_in_all_")) {
+        figures[result.name()] = figures.value(result.name(), 0.0) + result.number();
+        continue;
+      }
       const double other = figures.value(result.name(), result.number());
       figures[result.name()] = result.name().ends_with("_per_second")
                                    ? std::min(result.number(), other)
@@ -70,6 +87,7 @@ absl::Status RunBench(const BenchOptions& bench, RunOptions run) {
                  {"bytes", bench.bytes},
                  {"transport", TransportNames()[bench.transport]}};
     json.update(figures);
+    json["counters"] = counters;
     PrintJson(json);
     return absl::OkStatus();
   }

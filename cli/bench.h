@@ -16,6 +16,8 @@ struct BenchOptions {
   int federates = 2;
   size_t bytes = 64;
   double seconds = 2;
+  std::string compute = "0s";
+  size_t objects = 1000;
   v1::Transport transport = v1::TRANSPORT_AUTO;
   // Words to put before each federate's command. "{}" stands for its number, from 1.
   std::string launcher;

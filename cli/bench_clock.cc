@@ -88,7 +88,7 @@ void Compare(const std::vector<std::vector<Sample>>& members, Federate& federate
   for (const std::vector<Sample>& samples : members) {
     const auto lock = std::ranges::find(samples, clock::State::kLocked,
                                         [](const Sample& s) { return s.reading.state; });
-    if (lock == samples.end()) throw std::runtime_error("a clock did not lock");
+    if (lock == samples.end()) throw std::runtime_error("a clock did not lock; try more --seconds");
     began = std::max(began, samples.front().raw);
     locked = std::max(locked, lock->raw);
     ended = std::min(ended, samples.back().raw);

@@ -145,7 +145,8 @@ void DefineFlags(CLI::App& app, Flags& flags) {
   CLI::App* bench = app.add_subcommand("bench", "Measure a workload in real processes");
   bench->add_option("workload", flags.bench.workload)
       ->required()
-      ->check(CLI::IsMember({"lockstep", "pingpong", "fanout", "clock", "realtime"}));
+      ->check(CLI::IsMember({"lockstep", "pingpong", "fanout", "ring", "phold", "objects",
+                             "startup", "clock", "realtime"}));
   bench->add_option("--federates", flags.bench.federates, "How many (default 2)")
       ->check(CLI::Range(2, 1024));
   bench->add_option("--bytes", flags.bench.bytes, "The size of a message (default 64)")
@@ -153,11 +154,17 @@ void DefineFlags(CLI::App& app, Flags& flags) {
   bench->add_option("--seconds", flags.bench.seconds, "How long to measure (default 2)")
       ->check(CLI::Range(0.01, 3600.0));
   bench
+      ->add_option("--compute", flags.bench.compute,
+                   "For lockstep: each federate's work in a step, such as 50us")
+      ->type_name("TIME");
+  bench->add_option("--objects", flags.bench.objects, "For objects: how many (default 1000)")
+      ->check(CLI::Range(1, 10'000'000));
+  bench
       ->add_option("--drift-ppm", flags.bench.drift_ppm,
                    "For clock: how far the oscillators are off (default 0)")
       ->check(CLI::Range(0.0, 400.0));
   bench->add_option("--discipline", flags.bench.discipline, "For clock: the rule that it follows")
-      ->check(CLI::IsMember({"default", "thesis"}));
+      ->transform(CLI::IsMember({"default", "thesis"}, CLI::ignore_case));
   bench->add_option("--launcher", flags.bench.launcher,
                     "Words to put before each federate's command; {} is its number");
 
@@ -174,8 +181,13 @@ void DefineFlags(CLI::App& app, Flags& flags) {
     command->add_option("--services", flags.run.services, "Where a running lrd serve is")
         ->type_name("HOST[:PORT]");
   }
-  for (CLI::App* command : {run, status, bench})
+  for (CLI::App* command : {run, status, pause, resume, rate, bench})
     command->add_flag("--json", flags.json, "Print one JSON object");
+  // An unset shell variable would otherwise pass for a flag that was not given.
+  for (CLI::Option* option : {run->get_option("--seed"), run->get_option("--until"),
+                              run->get_option("--rate"), rate->get_option("rate")}) {
+    option->check([](const std::string& value) { return value.empty() ? "it is empty" : ""; });
+  }
 }
 
 absl::StatusOr<int> Dispatch(const CLI::App& app, Flags& flags) {
@@ -193,7 +205,7 @@ absl::StatusOr<int> Dispatch(const CLI::App& app, Flags& flags) {
     } else {
       request.set_paused(app.got_subcommand("pause"));
     }
-    LRD_RETURN_IF_ERROR(ChangePace(flags.run.services, flags.federation, request));
+    LRD_RETURN_IF_ERROR(ChangePace(flags.run.services, flags.federation, request, flags.json));
   }
   if (app.got_subcommand("bench")) {
     flags.bench.json = flags.json;

@@ -11,7 +11,7 @@ namespace lrd::cli {
 // `lrd pause`, `lrd resume` and `lrd rate`: changes the pace, waits until the members have agreed,
 // and says from when it holds. `federation` is an id or a name, or empty if just one is running.
 absl::Status ChangePace(const std::string& services, const std::string& federation,
-                        v1::SetPaceRequest request);
+                        v1::SetPaceRequest request, bool json);
 
 // "paused at 12s", or "at rate 2".
 std::string DescribePace(const v1::Pace& pace);

@@ -31,14 +31,17 @@ std::string DescribeProgress(const v1::Group& group, const v1::TimeStatus& statu
   if (!missing.empty()) return absl::StrCat("waiting for ", model::ListNames(missing), " to join");
   if (running.empty())
     return absl::StrCat("all have resigned; waiting for ", model::ListNames(lingering), " to exit");
-  std::optional<int64_t> slowest;
+  // The run is where its slowest regulator is. Others count only if there is none.
+  std::optional<std::pair<bool, int64_t>> slowest;
   std::vector<std::string> silent;
   for (const v1::MemberReport& report : status.reports()) {
     if (!running.contains(report.name())) continue;
     if (IsSilent(report)) silent.push_back(report.name());
-    slowest = std::min(slowest.value_or(INT64_MAX), report.time_ns());
+    const std::pair rank(!report.regulating(), report.time_ns());
+    slowest = std::min(slowest.value_or(rank), rank);
   }
-  std::string line = absl::StrCat("at ", model::FormatTime(Duration(slowest.value_or(0))));
+  std::string line =
+      absl::StrCat("at ", model::FormatTime(Duration(slowest ? slowest->second : 0)));
   if (group.settings().has_until_ns()) {
     absl::StrAppend(&line, " of ", model::FormatTime(Duration(group.settings().until_ns())));
   }

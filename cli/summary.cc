@@ -45,10 +45,6 @@ std::string Trace(const v1::Group& group) {
 
 }  // namespace
 
-void PrintJson(const Json& json) {
-  absl::PrintF("%s\n", json.dump(-1, ' ', false, Json::error_handler_t::replace));
-}
-
 std::string PhaseName(const v1::Group& group) {
   constexpr const char* kNames[] = {"announced", "starting", "running", "finished", "failed"};
   return v1::Group::Phase_IsValid(group.phase()) ? kNames[group.phase()] : "unknown";

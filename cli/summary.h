@@ -3,18 +3,13 @@
 #ifndef LRD_CLI_SUMMARY_H_
 #define LRD_CLI_SUMMARY_H_
 
-#include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
 
+#include "cli/json.h"
 #include "cli/runner.h"
 
 namespace lrd::cli {
-
-using Json = nlohmann::ordered_json;
-
-// On one line, and valid whatever bytes its strings hold.
-void PrintJson(const Json& json);
 
 // The words for states, as both `lrd run` and `lrd status` show them.
 std::string PhaseName(const v1::Group& group);

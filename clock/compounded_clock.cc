@@ -81,6 +81,7 @@ void CompoundedClock::Run(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     std::unique_lock lock(mutex_);
     Receive();
+    synchronizer_->set_relaxed(relaxed_);
     synchronizer_->OnTime(Counter());
     if (synchronizer_->course().known) Publish();
     const std::optional<Duration> next = synchronizer_->next_time();

@@ -56,6 +56,9 @@ class CompoundedClock : private Synchronizer::Port {
   void SetMembers(uint32_t self, const std::vector<Member>& members,
                   Duration lock_bound = kDefaultLockBound);
 
+  // Trades accuracy for fewer beacons, while nothing is paced by the clock.
+  void set_relaxed(bool relaxed) { relaxed_ = relaxed; }
+
   // Takes no lock and makes no system call.
   Reading Read() const;
 
@@ -82,6 +85,7 @@ class CompoundedClock : private Synchronizer::Port {
   std::atomic<uint64_t> version_ = 0;
   mutable Course published_;  // Its fields are accessed atomically.
 
+  std::atomic<bool> relaxed_ = false;
   std::mutex mutex_;
   uint32_t self_ = 0;
   bool stamping_ = false;

@@ -11,6 +11,7 @@ constexpr Duration kInterval = std::chrono::microseconds(62'500);
 constexpr Duration kQuickInterval = kInterval / 4;
 // That lasts four times as long if some path is slow, and so probably uneven.
 constexpr int kQuickRounds = 512;
+constexpr int kRelaxedQuickRounds = 14;
 constexpr Duration kSlowPath = std::chrono::microseconds(500);
 // With nobody to calibrate, a course need only be kept fresh.
 constexpr Duration kLoneInterval = 4 * kInterval;
@@ -122,9 +123,12 @@ void Synchronizer::OnTime(Duration now) {
   }
   const bool slow_path =
       std::ranges::any_of(leaders_, [](const auto& l) { return l.second.request.slow_path; });
-  const bool quick = quick_rounds_ > (slow_path ? 0 : kQuickRounds * 3 / 4) || !course_.was_locked;
+  const int wanted = relaxed_ ? kRelaxedQuickRounds : slow_path ? kQuickRounds : kQuickRounds / 4;
+  const bool quick = quick_rounds_ > kQuickRounds - wanted || !course_.was_locked;
   quick_rounds_ = std::max(quick_rounds_ - 1, 0);
-  next_beacon_ = now + (quick ? kQuickInterval : leaders_.empty() ? kLoneInterval : kInterval);
+  next_beacon_ = now + (quick                          ? kQuickInterval
+                        : leaders_.empty() || relaxed_ ? kLoneInterval
+                                                       : kInterval);
   MaybeHandOver();
 }
 

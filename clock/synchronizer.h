@@ -40,6 +40,9 @@ class Synchronizer {
   // the first on each host leads it. A sender stays one for as long as it is a member.
   void SetMembers(std::vector<Member> members, Duration lock_bound, Duration now);
 
+  // Once all have had time to lock, a relaxed sender makes only four rounds a second.
+  void set_relaxed(bool relaxed) { relaxed_ = relaxed; }
+
   // `arrived` may be later than the truth, but never earlier.
   void OnPacket(uint32_t from, const Packet& packet, Duration arrived, Duration now);
   // Call no later than next_time(), which is empty if only a packet can give it work.
@@ -90,6 +93,7 @@ class Synchronizer {
   std::map<uint32_t, Leader> leaders_;
   Duration next_beacon_{0};
   int quick_rounds_ = 0;
+  bool relaxed_ = false;
 };
 
 }  // namespace lrd::clock

@@ -35,6 +35,14 @@ struct Tag {
     return time >= kForever - lookahead ? Forever() : Tag{time + lookahead, 0};
   }
 
+  // As std::min and std::max, but `other` can stay in registers.
+  constexpr void LowerTo(Tag other) {
+    if (other < *this) *this = {other.time, other.microstep};
+  }
+  constexpr void RaiseTo(Tag other) {
+    if (other > *this) *this = {other.time, other.microstep};
+  }
+
   // "1.5s", or "1.5s+2" at the second microstep.
   std::string ToString() const;
 

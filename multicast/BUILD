@@ -7,6 +7,7 @@ lrd_library(
     srcs = [
         "transport.cc",
         "transport_receive.cc",
+        "transport_shared.cc",
     ],
     deps = [
         ":counters",
@@ -15,6 +16,8 @@ lrd_library(
         ":link",
         ":liveness",
         ":receive_stream",
+        ":repair_log",
+        ":segment",
         ":send_stream",
         "//net:seal",
         "//net:time",
@@ -44,7 +47,10 @@ lrd_library(
 
 lrd_library(
     name = "link",
-    deps = [":frames"],
+    deps = [
+        ":frames",
+        ":segment",
+    ],
 )
 
 lrd_library(
@@ -67,6 +73,7 @@ lrd_library(
 lrd_library(
     name = "send_stream",
     deps = [
+        ":congestion_window",
         ":frames",
         "//net:byte_queue",
         "//net:time",
@@ -78,5 +85,37 @@ lrd_test(
     deps = [
         ":transport",
         "//net:crypto",
+    ],
+)
+
+lrd_library(
+    name = "congestion_window",
+    deps = [
+        ":frames",
+        "//net:time",
+    ],
+)
+
+lrd_library(
+    name = "repair_log",
+    deps = [
+        ":frames",
+        "//net:time",
+    ],
+)
+
+lrd_library(
+    name = "segment",
+    deps = [
+        ":frames",
+        ":receive_stream",
+    ],
+)
+
+lrd_test(
+    name = "segment_test",
+    deps = [
+        ":segment",
+        "//net:shared_memory",
     ],
 )

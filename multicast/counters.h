@@ -11,8 +11,11 @@ struct Counters {
   uint64_t unicast_sent = 0;
   uint64_t multicast_bytes = 0;  // New stream bytes sent to a group.
   uint64_t unicast_bytes = 0;    // New stream bytes sent to single peers, counting each copy.
+  uint64_t shared_bytes = 0;     // New stream bytes put in shared memory.
   uint64_t received = 0;
+  uint64_t received_bytes = 0;
   uint64_t naks_sent = 0;
+  uint64_t naks_merged = 0;  // Ranges asked for that were on their way already.
   uint64_t repairs_sent = 0;
   uint64_t probes_sent = 0;
   uint64_t send_errors = 0;
@@ -27,8 +30,11 @@ struct Counters {
     visit("unicast_sent", unicast_sent);
     visit("multicast_bytes", multicast_bytes);
     visit("unicast_bytes", unicast_bytes);
+    visit("shared_bytes", shared_bytes);
     visit("received", received);
+    visit("received_bytes", received_bytes);
     visit("naks_sent", naks_sent);
+    visit("naks_merged", naks_merged);
     visit("repairs_sent", repairs_sent);
     visit("probes_sent", probes_sent);
     visit("send_errors", send_errors);

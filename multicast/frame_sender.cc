@@ -42,6 +42,12 @@ void FrameSender::SendData(const Audience& to, const DataFrame& frame) {
 
 void FrameSender::SendRepair(MemberId to, const RepairFrame& frame) { SendPieces(to, to, frame); }
 
+void FrameSender::SendRepairToGroup(RepairFrame frame) {
+  frame.echo = 0;  // It is by one receiver's clock.
+  SendPieces(Audience{.channel = frame.channel, .group = true}, kChannelDestination | frame.channel,
+             frame);
+}
+
 template <typename To, typename Piece>
 void FrameSender::SendPieces(const To& to, uint32_t destination, Piece piece) {
   const size_t payload = datagram_size_ - net::kSealOverhead - Piece::kHeaderSize;

@@ -37,9 +37,10 @@ class FrameSender {
   void Send(const Audience& to, const Frame& frame);
   void Send(MemberId to, const Frame& frame);
 
-  // These two take any number of bytes.
+  // These take any number of bytes.
   void SendData(const Audience& to, const DataFrame& frame);
   void SendRepair(MemberId to, const RepairFrame& frame);
+  void SendRepairToGroup(RepairFrame frame);
 
  private:
   void Append(uint32_t destination, const Frame& frame);

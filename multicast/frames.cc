@@ -18,7 +18,7 @@ void Fields(auto& codec, RepairFrame& f) {
 void Fields(auto& codec, OpenFrame& f) { codec(f.channel, f.start); }
 void Fields(auto& codec, ProbeFrame& f) { codec(f.channel, f.sent, f.stable); }
 void Fields(auto& codec, AckFrame& f) {
-  codec(f.channel, f.origin, f.held, f.limit, f.stall_depth, f.stamp);
+  codec(f.channel, f.origin, f.held, f.seen, f.limit, f.stall_depth, f.stamp);
   codec.Each(f.missing, [&](Range& range) { codec(range.begin, range.end); });
 }
 void Fields(auto& codec, AliveFrame& f) {

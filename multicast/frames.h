@@ -21,6 +21,8 @@ using MemberId = uint32_t;
 using Channel = uint8_t;
 inline constexpr Channel kCommonChannel = 0;
 inline constexpr int kMaxChannels = 16;
+// For the promises of a large federation. It has few receivers, and no multicast group.
+inline constexpr Channel kTimeChannel = kMaxChannels - 1;
 
 // Stream positions count bytes from the start of the stream. A range excludes its end.
 struct Range {
@@ -41,11 +43,12 @@ struct DataFrame {
 
 // Stream bytes that one receiver asked for. The sender need not be the stream's origin.
 struct RepairFrame {
-  static constexpr size_t kHeaderSize = 22;
+  // No longer than a DataFrame's, so that one lost datagram takes one repair.
+  static constexpr size_t kHeaderSize = 18;
   Channel channel = 0;
   MemberId origin = 0;
   uint64_t position = 0;
-  int64_t echo = 0;  // The stamp of the request.
+  uint32_t echo = 0;  // The stamp of the request, or 0 if several asked.
   std::string_view bytes;
 };
 
@@ -68,9 +71,10 @@ struct AckFrame {
   Channel channel = 0;
   MemberId origin = 0;
   uint64_t held = 0;
+  uint64_t seen = 0;        // The end of the furthest bytes that have come.
   uint64_t limit = 0;       // The sender may send up to here.
   uint8_t stall_depth = 0;  // See Transport::set_stall_depth().
-  int64_t stamp = 0;
+  uint32_t stamp = 0;       // Microseconds, which wrap.
   std::vector<Range> missing;
 };
 

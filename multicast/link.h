@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "multicast/frames.h"
+#include "multicast/segment.h"
 
 namespace lrd::multicast {
 
@@ -18,6 +19,9 @@ class Link {
 
   virtual bool SendToPeer(MemberId peer, std::string_view train, size_t datagram_size) = 0;
   virtual bool SendToGroup(Channel channel, std::string_view train, size_t datagram_size) = 0;
+
+  // Wakes a neighbour.
+  virtual void Wake(MemberId peer, const Segment& segment, Segment::Sleep sleep) = 0;
 
   // Starts hearing what others send to the channel's group.
   virtual void JoinGroup(Channel channel) = 0;

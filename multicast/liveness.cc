@@ -5,17 +5,16 @@
 
 namespace lrd::multicast {
 
-Liveness::Liveness(MemberId self, Duration timeout, Instant joined, Instant now)
-    : self_(self),
-      timeout_(timeout),
+Liveness::Liveness(Duration timeout, Instant joined, Instant now)
+    : timeout_(timeout),
       registry_heard_us_(joined),
 
       awake_since_(now),
-      next_time_(now) {}
+      next_time_(now + timeout / 12) {}
 
 Liveness::Peer* Liveness::Add(MemberId id, Instant now) {
   Peer* peer = &(peers_[id] = {.heard = now});
-  Renew();
+  lease_end_ = std::min(lease_end_, After(registry_heard_us_, LeaseFor(timeout_)));
   return peer;
 }
 
@@ -29,19 +28,12 @@ void Liveness::SetStanding(MemberId id, Standing standing) {
   if (peer != peers_.end() && std::exchange(peer->second.standing, standing) != standing) Renew();
 }
 
-void Liveness::OnMet(Peer& peer, Instant now) {
-  peer.met = now;
-  Renew();
-}
-
-void Liveness::OnAlive(Peer& peer, const AliveFrame& frame, Instant now) {
+void Liveness::OnAlive(Peer& peer, int64_t stamp, int64_t echo, Instant now) {
   if (now < peer.doubted_until) return;
-  peer.stamp = std::max(peer.stamp, frame.stamp);
-  for (const AliveFrame::Echo& echo : frame.echoes) {
-    if (echo.member != self_) continue;
-    peer.heard_us = std::max(peer.heard_us, Instant(Duration(echo.stamp)));
-    Renew();
-  }
+  peer.stamp = std::max(peer.stamp, stamp);
+  peer.heard_us = std::max(peer.heard_us, Instant(Duration(echo)));
+  // That takes a look at every peer, so it is left to OnTime() unless it is urgent.
+  if (now + timeout_ / 4 >= lease_end_ && echo != 0) Renew();
 }
 
 void Liveness::OnRegistryRenewal(Instant asked) {
@@ -64,17 +56,10 @@ void Liveness::Renew() {
   lease_end_ = After(std::max(registry_heard_us_, all_heard_us), LeaseFor(timeout_));
 }
 
-std::vector<AliveFrame> Liveness::OnTime(Instant now) {
+void Liveness::OnTime(Instant now) {
   if (WasAsleep(now)) awake_since_ = now;
   next_time_ = now + timeout_ / 12;
-  std::vector<AliveFrame> frames;
-  for (const auto& [id, peer] : peers_) {
-    if (frames.empty() || frames.back().echoes.size() == AliveFrame::kMaxEchoes) {
-      frames.push_back({.stamp = now.time_since_epoch().count()});
-    }
-    frames.back().echoes.push_back({id, peer.stamp});
-  }
-  return frames;
+  Renew();
 }
 
 bool Liveness::IsCutOff(Instant now) const {

@@ -39,7 +39,7 @@ class Liveness {
   static Duration LeaseFor(Duration timeout) { return timeout * 3 / 4; }
 
   // `joined` is when the registry was asked to let this member in.
-  Liveness(MemberId self, Duration timeout, Instant joined, Instant now);
+  Liveness(Duration timeout, Instant joined, Instant now);
 
   // The result stays valid until Remove().
   Peer* Add(MemberId id, Instant now);
@@ -48,16 +48,17 @@ class Liveness {
 
   // Call for every datagram.
   void OnHeard(Peer& peer, bool addressed_to_us, Instant now) {
-    if (addressed_to_us && peer.met == kNever) OnMet(peer, now);
+    if (addressed_to_us && peer.met == kNever) peer.met = now;
     // We may have reported this silence, and the registry may yet evict either of us for it.
     if (now - peer.heard >= timeout_) peer.doubted_until = now + timeout_ + timeout_ / 4;
     peer.heard = now;
   }
-  void OnAlive(Peer& peer, const AliveFrame& frame, Instant now);
+  // `echo` is the newest of our stamps that the peer has, or 0.
+  void OnAlive(Peer& peer, int64_t stamp, int64_t echo, Instant now);
   void OnRegistryRenewal(Instant asked);
 
-  // The frames to send to all peers when next_time() has come.
-  std::vector<AliveFrame> OnTime(Instant now);
+  // Call this when next_time() has come, and send each peer a stamp and the echo of its own.
+  void OnTime(Instant now);
   Instant next_time() const { return next_time_; }
 
   bool HasLease(Instant now) const { return now < lease_end_; }
@@ -68,12 +69,10 @@ class Liveness {
   std::vector<Silence> Silent(Instant now) const;
 
  private:
-  void OnMet(Peer& peer, Instant now);
   void Renew();
   // Whether this process was itself stopped, and so cannot judge what it has not heard.
   bool WasAsleep(Instant now) const { return now > next_time_ + timeout_ / 4; }
 
-  MemberId self_;
   Duration timeout_;
   Instant registry_heard_us_;
   Instant lease_end_ = kNever;  // With no peers, nobody can have us evicted.

@@ -28,10 +28,9 @@ void ReceiveStream::OnBytes(uint64_t position, std::string_view bytes) {
 void ReceiveStream::OnEnd(uint64_t end) {
   end = std::min(end, limit_);
   if (end <= end_) return;
-  buffer_.Reserve(end - end_);
-  buffer_.Commit(end - end_);
   gaps_.push_back({.range = {end_, end}});
-  end_ = end;
+  Reserve(end - end_);
+  Commit(end - end_);
 }
 
 void ReceiveStream::Fill(Range filled) {
@@ -45,6 +44,7 @@ void ReceiveStream::Fill(Range filled) {
     }
     if (gap->range.end > filled.end) {
       gap->range.begin = filled.end;
+      gap->tries = std::min(gap->tries, 1);  // Its repair is getting through.
       return;
     }
     gap = gaps_.erase(gap);

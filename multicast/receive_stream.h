@@ -21,6 +21,13 @@ class ReceiveStream {
   // Takes bytes in any order, any number of times. Ignores those beyond the credit given.
   void OnBytes(uint64_t position, std::string_view bytes);
 
+  // Room for the bytes that follow end(), which count once they are committed.
+  char* Reserve(size_t size) { return buffer_.Reserve(size); }
+  void Commit(size_t size) {
+    buffer_.Commit(size);
+    end_ += size;
+  }
+
   // Learns that the stream reaches `end`.
   void OnEnd(uint64_t end);
   void OnStable(uint64_t stable);
@@ -47,6 +54,7 @@ class ReceiveStream {
   uint64_t start() const { return start_; }
   uint64_t read() const { return read_; }
   uint64_t held() const { return gaps_.empty() ? end_ : gaps_.front().range.begin; }
+  uint64_t end() const { return end_; }
   uint64_t limit() const { return limit_; }
 
  private:

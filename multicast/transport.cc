@@ -1,4 +1,5 @@
-// Peers, and the sending half of the transport. transport_receive.cc has the other half.
+// Peers, and the sending half of the transport. transport_receive.cc has the other half, and
+// transport_shared.cc what is particular to neighbours.
 
 #include "multicast/transport.h"
 
@@ -17,8 +18,9 @@ Transport::Transport(const Options& options, Link* link, Reader* reader, Instant
       link_(link),
       reader_(reader),
       sender_(options.self, options.key, link, &counters_),
-      liveness_(options.self, options.silence_timeout, options.joined, now),
+      liveness_(options.silence_timeout, options.joined, now),
       next_time_(now) {
+  Outgoing(kCommonChannel);
   link_->JoinGroup(kCommonChannel);
 }
 
@@ -38,6 +40,7 @@ void Transport::AddPeer(MemberId id, const PeerOptions& options, Instant now) {
 
 void Transport::RemovePeer(MemberId id) {
   StopSendingTo(id);
+  DropSegment(*Find(id));
   liveness_.Remove(id);
   peers_.erase(id);
   std::erase(peer_ids_, id);
@@ -58,7 +61,10 @@ void Transport::OnPeersChanged() {
 bool Transport::AddReceiver(Channel channel, MemberId id, Instant now) {
   OutgoingStream& out = Outgoing(channel);
   out.audience_stale = true;
-  return out.stream.AddReceiver(id, Find(id)->options.observer, now);
+  const Peer& peer = *Find(id);
+  if (!out.stream.AddReceiver(id, peer.options.observer, now)) return false;
+  if (peer.neighbour) out.stream.SetNeighbour(id);
+  return true;
 }
 
 void Transport::StopSendingTo(MemberId id) {
@@ -69,7 +75,9 @@ void Transport::StopSendingTo(MemberId id) {
 }
 
 Audience Transport::AudienceOf(Channel channel, const std::vector<MemberId>& members) const {
-  const auto hears_group = [&](MemberId id) { return Find(id)->options.multicast; };
+  const auto hears_group = [&](MemberId id) {
+    return Find(id)->options.multicast && channel != kTimeChannel;
+  };
   Audience audience{.channel = channel};
   audience.group =
       std::ranges::count_if(members, hears_group) > (options_.always_multicast ? 0 : 1);
@@ -101,19 +109,20 @@ std::vector<SendStream::Receiver> Transport::Unacknowledged() const {
 }
 
 void Transport::RequestAcks(Instant now) {
-  for (int channel = 0; channel < channel_count_; ++channel) {
+  for (const Channel channel : channels_) {
     Transmit(channel, now);
     outgoing_[channel].stream.ProbeSoon(now);
   }
 }
 
 void Transport::Flush(Instant now) {
+  may_be_behind_ = false;
   if (now >= liveness_.next_time()) SendAlive(now);
   if (now >= gap_time_) FindDueGaps(now);
   if (!acks_owed_.empty()) SendAcks(now);
   next_time_ = std::min(liveness_.next_time(), gap_time_);
   // The common channel goes last, because its records wait for those of the others.
-  for (int channel = channel_count_ - 1; channel >= 0; --channel) {
+  for (const Channel channel : channels_) {
     const SendStream& stream = outgoing_[channel].stream;
     Transmit(channel, now);
     if (now >= stream.probe_time()) SendProbe(channel, now);
@@ -121,16 +130,32 @@ void Transport::Flush(Instant now) {
   }
 }
 
+void Transport::FindAudience(Channel channel) {
+  OutgoingStream& out = outgoing_[channel];
+  std::vector<MemberId> remote;
+  out.neighbours.clear();
+  for (const SendStream::Receiver& receiver : out.stream.receivers()) {
+    if (receiver.neighbour) {
+      out.neighbours.push_back(Find(receiver.id));
+    } else {
+      remote.push_back(receiver.id);
+    }
+  }
+  out.audience = AudienceOf(channel, remote);
+  out.audience_stale = false;
+}
+
 void Transport::Transmit(Channel channel, Instant now) {
+  const OutgoingStream& out = outgoing_[channel];
+  if (out.audience_stale) FindAudience(channel);
+  while (out.stream.sent() != out.stream.head() && TransmitSome(channel, now)) {
+  }
+}
+
+bool Transport::TransmitSome(Channel channel, Instant now) {
   OutgoingStream& out = outgoing_[channel];
   SendStream& stream = out.stream;
-  if (out.audience_stale) {
-    std::vector<MemberId> members;
-    for (const SendStream::Receiver& receiver : stream.receivers()) members.push_back(receiver.id);
-    out.audience = AudienceOf(channel, members);
-    out.audience_stale = false;
-  }
-  if (stream.sent() == stream.head()) return;
+
   std::string_view bytes = stream.Sendable();
   if (channel == kCommonChannel) {
     const auto is_open = [&](const PendingFence& f) {
@@ -139,16 +164,26 @@ void Transport::Transmit(Channel channel, Instant now) {
     while (!fences_.empty() && is_open(fences_.front())) fences_.pop_front();
     if (!fences_.empty()) bytes = bytes.substr(0, fences_.front().common_position - stream.sent());
   }
-  if (!bytes.empty()) {
-    if (!stream.receivers().empty()) {
-      sender_.SendData(out.audience, {channel, stream.sent(), stream.stable(), bytes});
-    }
+  if (bytes.empty()) {
+    // The acknowledgement that gives credit may have been lost.
+    if (stream.probe_time() == kNever) stream.ProbeSoon(now);
+    return false;
+  }
+  const DataFrame frame{channel, stream.sent(), stream.stable(), bytes};
+  if (!out.neighbours.empty()) {
+    options_.segment->Write(frame);
+    for (const Peer* neighbour : out.neighbours) Ring(*neighbour, Segment::kBytes);
+    counters_.shared_bytes += bytes.size();
+  }
+  if (out.audience.group || !out.audience.peers.empty()) {
+    sender_.SendData(out.audience, frame);
     if (out.audience.group) counters_.multicast_bytes += bytes.size();
     counters_.unicast_bytes += bytes.size() * out.audience.peers.size();
-    stream.OnSent(bytes.size(), now);
-  } else if (stream.probe_time() == kNever) {
-    stream.ProbeSoon(now);  // The acknowledgement that gives credit may have been lost.
   }
+  stream.OnSent(bytes.size(), now);
+  if (stream.TakeAckRequest())
+    sender_.Send(out.audience, ProbeFrame{channel, stream.sent(), stream.stable()});
+  return true;
 }
 
 void Transport::SendProbe(Channel channel, Instant now) {
@@ -166,36 +201,77 @@ void Transport::SendProbe(Channel channel, Instant now) {
   }
   // By unicast, and only to those who owe an answer: this also works where multicast does not.
   for (const SendStream::Receiver& receiver : stream.receivers()) {
-    if (stream.ShouldOpen(receiver)) {
-      sender_.Send(receiver.id, OpenFrame{channel, receiver.start});
-    } else if (receiver.opened && (receiver.held < stream.sent() ||
-                                   (receiver.limit <= stream.sent() && !receiver.observer))) {
-      sender_.Send(receiver.id, ProbeFrame{channel, stream.sent(), stream.stable()});
-    }
+    if (probe == SendStream::Probe::kAskForAcks || !receiver.opened) AskForAck(channel, receiver);
+  }
+}
+
+void Transport::AskForAck(Channel channel, const SendStream::Receiver& receiver) {
+  const SendStream& stream = outgoing_[channel].stream;
+  if (stream.ShouldOpen(receiver)) {
+    Send(*Find(receiver.id), OpenFrame{channel, receiver.start});
+  } else if (receiver.opened && (receiver.held < stream.sent() ||
+                                 (receiver.limit <= stream.sent() && !receiver.observer))) {
+    Send(*Find(receiver.id), ProbeFrame{channel, stream.sent(), stream.stable()});
   }
 }
 
 void Transport::SendAlive(Instant now) {
-  std::vector<MemberId> members = peer_ids_;
-  std::erase_if(members, [&](MemberId id) { return Find(id)->life == nullptr; });
-  const Audience everyone = AudienceOf(kCommonChannel, members);
-  for (AliveFrame& frame : liveness_.OnTime(now)) sender_.Send(everyone, std::move(frame));
+  liveness_.OnTime(now);
+  std::vector<MemberId> remote;
+  for (const MemberId id : peer_ids_) {
+    Peer& peer = *Find(id);
+    if (peer.neighbour) WriteNote(peer, now);
+    if (!peer.neighbour && peer.life != nullptr) remote.push_back(id);
+  }
+  const Audience audience = AudienceOf(kCommonChannel, remote);
+  const auto echo_of = [&](MemberId id) { return AliveFrame::Echo{id, Find(id)->life->stamp}; };
+  const int64_t stamp = now.time_since_epoch().count();
+  for (const MemberId id : audience.peers) sender_.Send(id, AliveFrame{stamp, {echo_of(id)}});
+  for (size_t next = 0; audience.group && next < remote.size();) {
+    AliveFrame frame{stamp};
+    while (next < remote.size() && frame.echoes.size() < AliveFrame::kMaxEchoes)
+      frame.echoes.push_back(echo_of(remote[next++]));
+    sender_.Send(Audience{.group = true}, std::move(frame));
+  }
 }
 
 void Transport::OnFrame(Peer& peer, const AckFrame& frame, Instant now) {
-  const auto repair_from = [&](const auto& stream) {
-    for (Range range : frame.missing) {
-      const std::string_view bytes = stream.Kept(range);
-      sender_.SendRepair(peer.id, {frame.channel, frame.origin, range.begin, frame.stamp, bytes});
-    }
-  };
   if (frame.origin == options_.self) {
-    SendStream& stream = outgoing_[frame.channel].stream;
-    const bool observer_back = stream.OnAck(peer.id, frame, now);
-    repair_from(stream);
+    const bool observer_back = outgoing_[frame.channel].stream.OnAck(peer.id, frame, now);
+    Repair(peer, frame, now);
     if (observer_back) reader_->OnObserverBack(peer.id, frame.channel);
   } else if (const Peer* lost = Find(frame.origin); lost && lost->incoming[frame.channel]) {
-    repair_from(lost->incoming[frame.channel]->stream);
+    for (Range range : frame.missing) {
+      const std::string_view bytes = lost->incoming[frame.channel]->stream.Kept(range);
+      sender_.SendRepair(peer.id, {frame.channel, frame.origin, range.begin, frame.stamp, bytes});
+    }
+  }
+  if (peer.neighbour && !frame.missing.empty()) Ring(peer, Segment::kDatagram);
+}
+
+void Transport::Repair(Peer& peer, const AckFrame& request, Instant now) {
+  OutgoingStream& out = outgoing_[request.channel];
+  const SendStream& stream = out.stream;
+  out.repairs.Forget(stream.stable());
+  if (out.audience_stale) FindAudience(request.channel);
+  const bool can_multicast = out.audience.group && peer.options.multicast && !peer.neighbour;
+  uint64_t allowed = stream.window().size();  // The receiver will ask again for the rest.
+  for (Range range : request.missing) {
+    const std::string_view bytes = stream.Kept(range).substr(0, allowed);
+    if (bytes.empty()) continue;
+    allowed -= bytes.size();
+    range.end = range.begin + bytes.size();
+    const RepairFrame repair{request.channel, options_.self, range.begin, request.stamp, bytes};
+    switch (out.repairs.OnRequest(range, peer.id, can_multicast, stream.window().queueing(), now)) {
+      case RepairLog::Answer::kToOne:
+        sender_.SendRepair(peer.id, repair);
+        break;
+      case RepairLog::Answer::kToAll:
+        sender_.SendRepairToGroup(repair);
+        break;
+      case RepairLog::Answer::kAlreadySent:
+        ++counters_.naks_merged;
+    }
   }
 }
 

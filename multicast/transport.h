@@ -8,6 +8,9 @@
 //   transport.Flush(now);                 // Calls the Link.
 //
 // A stream is only bytes, so small messages share datagrams and large ones span many.
+//
+// Neighbours, the peers on this host, read the same streams from shared memory. The rare frames
+// that open, acknowledge and repair a stream still go by datagram.
 
 #ifndef LRD_MULTICAST_TRANSPORT_H_
 #define LRD_MULTICAST_TRANSPORT_H_
@@ -18,6 +21,7 @@
 #include <deque>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -31,6 +35,8 @@
 #include "multicast/link.h"
 #include "multicast/liveness.h"
 #include "multicast/receive_stream.h"
+#include "multicast/repair_log.h"
+#include "multicast/segment.h"
 #include "multicast/send_stream.h"
 #include "net/seal.h"
 #include "net/time.h"
@@ -45,8 +51,10 @@ class Transport {
     virtual ~Reader() = default;
 
     // Offers a stream's unread bytes, and returns how many were used. The rest are offered again
-    // when more arrive on this channel; on the common channel, when more arrive on any.
-    virtual size_t OnBytes(MemberId sender, Channel channel, std::string_view bytes) = 0;
+    // when more arrive on this channel; on the common and the time channel, when more arrive on
+    // any.
+    virtual size_t OnBytes(MemberId sender, Channel channel, uint64_t position,
+                           std::string_view bytes) = 0;
 
     // This member is an observer that lagged, and the stream has skipped ahead.
     virtual void OnSkipped(MemberId sender, Channel channel) = 0;
@@ -62,7 +70,8 @@ class Transport {
     // Multicast even to a single receiver, for whom unicast is otherwise cheaper.
     bool always_multicast = false;
     Duration silence_timeout{};
-    Instant joined;  // When the registry was asked to let this member in.
+    Instant joined;                  // When the registry was asked to let this member in.
+    std::optional<Segment> segment;  // Without one, it has no neighbours.
   };
 
   struct PeerOptions {
@@ -80,6 +89,13 @@ class Transport {
   void AddPeer(MemberId id, const PeerOptions& options, Instant now);
   void RemovePeer(MemberId id);
 
+  // The peer becomes a neighbour once it has our segment too. Does nothing for an unknown peer.
+  void AddSegment(MemberId id, const Segment& segment, Instant now);
+  bool IsNeighbour(MemberId id) const;
+  size_t neighbour_count() const { return neighbour_count_; }
+  // Whether only a neighbour, who rings, can have sent a datagram.
+  bool has_only_neighbours() const { return neighbour_count_ == peers_.size(); }
+
   // The peer gets what is written to `channel` from now on. Returns false if it did already.
   bool AddReceiver(Channel channel, MemberId id, Instant now);
   // Sends no more to the peer on any channel, and stops waiting for its acknowledgements.
@@ -93,13 +109,16 @@ class Transport {
   void Fence(Channel channel) { fences_.push_back({Head(kCommonChannel), channel, Head(channel)}); }
   // The position after the last byte written.
   uint64_t Head(Channel channel) const { return outgoing_[channel].stream.head(); }
-  // One more than the highest channel written to.
-  int channel_count() const { return channel_count_; }
+  // The channels in use, with the common one last.
+  const std::vector<Channel>& channels() const { return channels_; }
+  const std::vector<SendStream::Receiver>& Receivers(Channel channel) const {
+    return outgoing_[channel].stream.receivers();
+  }
 
   // The most bytes that wait to be sent on any one channel.
   uint64_t MostUnsent() const {
     uint64_t most = 0;
-    for (int channel = 0; channel < channel_count_; ++channel) {
+    for (const Channel channel : channels_) {
       most = std::max(most, Head(channel) - outgoing_[channel].stream.sent());
     }
     return most;
@@ -119,6 +138,9 @@ class Transport {
 
   // Takes one datagram from the network, and overwrites it.
   void OnDatagram(absl::Span<char> datagram, Instant now);
+
+  // Takes what the neighbours have rung for, apart from datagrams. Returns whether there was any.
+  bool ReadNeighbours(Instant now);
 
   // The position up to which the Reader has used a peer's stream.
   uint64_t ReadPosition(MemberId id, Channel channel) const;
@@ -144,6 +166,10 @@ class Transport {
 
   // Sends what credit allows, the acknowledgements that are owed, and whatever timers call for.
   void Flush(Instant now);
+  // Whether it is waiting for a repair.
+  bool has_gaps() const { return gap_time_ != kNever; }
+  // Whether a probe may have overtaken data that is yet to be read. If so, read before Flush().
+  bool may_be_behind() const { return may_be_behind_; }
   Instant next_time() const { return next_time_; }
 
   Liveness& liveness() { return liveness_; }
@@ -170,12 +196,20 @@ class Transport {
     bool heard = false;
     bool throttled = false;
     Duration round_trip = std::chrono::microseconds(100);
+    Duration round_trip_spread{0};
+    std::optional<Segment> segment;
+    bool neighbour = false;
+    int64_t note_stamp = 0;
+    uint32_t open_channels = 0;  // A bit for each.
     std::array<std::unique_ptr<Incoming>, kMaxChannels> incoming;
   };
   struct OutgoingStream {
     SendStream stream;
     Audience audience;
+    std::vector<Peer*> neighbours;
     bool audience_stale = true;
+    bool used = false;
+    RepairLog repairs;
   };
 
   struct PendingFence {
@@ -185,7 +219,7 @@ class Transport {
   };
 
   OutgoingStream& Outgoing(Channel channel) {
-    if (channel >= channel_count_) channel_count_ = channel + 1;
+    if (!std::exchange(outgoing_[channel].used, true)) channels_.insert(channels_.begin(), channel);
     return outgoing_[channel];
   }
   Peer* Find(MemberId id) const;
@@ -200,10 +234,28 @@ class Transport {
   void OnFrame(Peer& peer, const AliveFrame& frame, Instant now);
   void OnArrival(Peer& peer, Channel channel);
   void Offer(Peer& peer, Channel channel);
+  // Offers the channels whose records may have been waiting for `moved`.
+  void OfferFenced(Peer& peer, Channel moved);
+  uint64_t CreditFor(const Peer& peer) const {
+    return peer.neighbour ? peer.segment->ring_size() : window_;
+  }
   void OweAck(Peer& peer, Channel channel);
 
+  void Repair(Peer& peer, const AckFrame& request, Instant now);
+
+  void ReadRings(Peer& peer);
+  void ReadNote(Peer& peer, Instant now);
+  void WriteNote(Peer& peer, Instant now);
+  void Ring(const Peer& peer, Segment::News news);
+  void DropSegment(Peer& peer);
+  // Sends a frame to one peer, and has it look at its socket.
+  void Send(const Peer& peer, const Frame& frame);
+
+  void FindAudience(Channel channel);
   void Transmit(Channel channel, Instant now);
+  bool TransmitSome(Channel channel, Instant now);
   void SendProbe(Channel channel, Instant now);
+  void AskForAck(Channel channel, const SendStream::Receiver& receiver);
   void SendAcks(Instant now);
   void FindDueGaps(Instant now);
   void SendAlive(Instant now);
@@ -217,12 +269,16 @@ class Transport {
   absl::flat_hash_map<MemberId, std::unique_ptr<Peer>> peers_;
   std::vector<MemberId> peer_ids_;  // In order, so that a seeded run repeats.
   std::array<OutgoingStream, kMaxChannels> outgoing_;
-  int channel_count_ = 1;
+  std::vector<Channel> channels_;
+  std::array<std::vector<Peer*>, Segment::kBits>
+      ringers_;  // The peers with a segment, by their bit.
+  size_t neighbour_count_ = 0;
   std::deque<PendingFence> fences_;
-  uint64_t window_ = 0;  // The credit given to each stream.
+  uint64_t window_ = 0;  // The credit given to each stream that comes by datagram.
   uint8_t stall_depth_ = 0;
   std::vector<std::pair<MemberId, Channel>> acks_owed_;
   Instant gap_time_ = kNever;
+  bool may_be_behind_ = false;
   Instant next_time_;
 };
 

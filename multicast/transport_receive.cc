@@ -10,12 +10,15 @@ namespace {
 constexpr Duration kMinRepairTimeout = std::chrono::microseconds(100);
 constexpr Duration kMaxRoundTrip = std::chrono::milliseconds(500);
 
+uint32_t StampOf(Instant time) { return time.time_since_epoch() / std::chrono::microseconds(1); }
+
 }  // namespace
 
 void Transport::OnDatagram(absl::Span<char> datagram, Instant now) {
   const std::optional<net::SealHeader> header = net::PeekHeader(datagram);
   if (!header) {
     ++counters_.malformed;
+
     return;
   }
   if (header->sender == options_.self) return;  // Our own multicast, looped back.
@@ -37,9 +40,14 @@ void Transport::OnDatagram(absl::Span<char> datagram, Instant now) {
     return;
   }
   ++counters_.received;
+  counters_.received_bytes += datagram.size();
   liveness_.OnHeard(*peer->life, header->destination == options_.self, now);
   // Until now it may not have known us, and so have dropped our opening.
-  if (!std::exchange(peer->heard, true)) outgoing_[kCommonChannel].stream.ProbeSoon(now);
+  if (!std::exchange(peer->heard, true)) {
+    const auto& receivers = Receivers(kCommonChannel);
+    const auto found = std::ranges::find(receivers, peer->id, &SendStream::Receiver::id);
+    if (found != receivers.end()) AskForAck(kCommonChannel, *found);
+  }
   std::visit([&](const auto& f) { OnFrame(*peer, f, now); }, *frame);
 }
 
@@ -52,8 +60,12 @@ void Transport::OnFrame(Peer& peer, const DataFrame& frame, Instant /*now*/) {
 }
 
 void Transport::OnFrame(Peer& peer, const RepairFrame& frame, Instant now) {
-  const Duration sample = now - Instant(Duration(frame.echo));
-  peer.round_trip += (std::clamp(sample, Duration(0), kMaxRoundTrip) - peer.round_trip) / 8;
+  if (frame.echo != 0) {
+    const Duration sample =
+        std::min<Duration>(std::chrono::microseconds(StampOf(now) - frame.echo), kMaxRoundTrip);
+    peer.round_trip_spread += (abs(sample - peer.round_trip) - peer.round_trip_spread) / 8;
+    peer.round_trip += (sample - peer.round_trip) / 8;
+  }
   Peer* origin = Find(frame.origin);
   if (origin == nullptr || origin->incoming[frame.channel] == nullptr) return;
   origin->incoming[frame.channel]->stream.OnBytes(frame.position, frame.bytes);
@@ -63,14 +75,15 @@ void Transport::OnFrame(Peer& peer, const RepairFrame& frame, Instant now) {
 void Transport::OnFrame(Peer& peer, const OpenFrame& frame, Instant /*now*/) {
   std::unique_ptr<Incoming>& in = peer.incoming[frame.channel];
   if (in == nullptr || frame.start > in->stream.start()) {
-    if (in == nullptr) {
-      link_->JoinGroup(frame.channel);
-    } else {
+    if (in != nullptr) {
       reader_->OnSkipped(peer.id, frame.channel);
+    } else if (frame.channel != kTimeChannel) {
+      link_->JoinGroup(frame.channel);
     }
+    peer.open_channels |= 1u << frame.channel;
     in = std::make_unique<Incoming>(frame.start);
     in->holder = peer.id;
-    if (frame.channel != kCommonChannel) Offer(peer, kCommonChannel);
+    OfferFenced(peer, frame.channel);
   }
   OweAck(peer, frame.channel);
 }
@@ -78,20 +91,24 @@ void Transport::OnFrame(Peer& peer, const OpenFrame& frame, Instant /*now*/) {
 void Transport::OnFrame(Peer& peer, const ProbeFrame& frame, Instant /*now*/) {
   Incoming* in = peer.incoming[frame.channel].get();
   if (in == nullptr) return;
+  if (peer.segment) ReadRings(peer);  // Or what waits there would seem lost.
   in->stream.OnStable(frame.stable);
+  may_be_behind_ |= frame.sent > in->stream.end();
   in->stream.OnEnd(frame.sent);
   OweAck(peer, frame.channel);
 }
 
 void Transport::OnFrame(Peer& peer, const AliveFrame& frame, Instant now) {
-  liveness_.OnAlive(*peer.life, frame, now);
+  const auto ours = std::ranges::find(frame.echoes, options_.self, &AliveFrame::Echo::member);
+  liveness_.OnAlive(*peer.life, frame.stamp, ours == frame.echoes.end() ? 0 : ours->stamp, now);
 }
 
 void Transport::OnArrival(Peer& peer, Channel channel) {
   const Incoming& in = *peer.incoming[channel];
   Offer(peer, channel);
-  if (channel != kCommonChannel) Offer(peer, kCommonChannel);
-  if (in.stream.has_new_gap() || in.stream.held() >= in.acknowledged + window_ / 4) {
+  OfferFenced(peer, channel);
+  if (in.stream.has_new_gap() ||
+      in.stream.held() >= in.acknowledged + std::min(window_, CreditFor(peer)) / 4) {
     OweAck(peer, channel);
   }
 }
@@ -100,7 +117,13 @@ void Transport::Offer(Peer& peer, Channel channel) {
   if (peer.incoming[channel] == nullptr) return;
   ReceiveStream& stream = peer.incoming[channel]->stream;
   const std::string_view unread = stream.Unread();
-  if (!unread.empty()) stream.OnRead(reader_->OnBytes(peer.id, channel, unread));
+  if (!unread.empty()) stream.OnRead(reader_->OnBytes(peer.id, channel, stream.read(), unread));
+}
+
+void Transport::OfferFenced(Peer& peer, Channel moved) {
+  if (moved == kTimeChannel) return;
+  if (moved != kCommonChannel) Offer(peer, kCommonChannel);
+  Offer(peer, kTimeChannel);
 }
 
 void Transport::Reoffer(MemberId id) {
@@ -138,18 +161,22 @@ void Transport::SendAcks(Instant now) {
     if (holder == nullptr || holder->life == nullptr) continue;
 
     ReceiveStream& stream = in.stream;
-    if (holder == peer && !peer->throttled) stream.Allow(stream.held() + window_);
+    if (holder == peer && !peer->throttled) stream.Allow(stream.held() + CreditFor(*peer));
     AckFrame ack{channel,
                  id,
                  stream.held(),
+                 stream.end(),
                  stream.limit(),
                  stall_depth_,
-                 now.time_since_epoch().count(),
-                 stream.TakeDueGaps(now, std::max(2 * holder->round_trip, kMinRepairTimeout))};
+                 StampOf(now),
+                 stream.TakeDueGaps(
+                     now, std::max(holder->round_trip +
+                                       std::max(holder->round_trip, 4 * holder->round_trip_spread),
+                                   kMinRepairTimeout))};
     if (!ack.missing.empty()) ++counters_.naks_sent;
     in.acknowledged = ack.held;
     gap_time_ = std::min(gap_time_, stream.NextGapTime());
-    sender_.Send(in.holder, std::move(ack));
+    Send(*holder, std::move(ack));
   }
   acks_owed_.clear();
 }
@@ -173,6 +200,7 @@ void Transport::FindDueGaps(Instant now) {
 std::map<Channel, uint64_t> Transport::Freeze(MemberId id) {
   StopSendingTo(id);
   Peer& peer = *Find(id);
+  DropSegment(peer);
   peer.life = nullptr;
   liveness_.Remove(id);
   std::map<Channel, uint64_t> held;

@@ -41,8 +41,10 @@ class TransportTest : public testing::Test {
       for (const auto& [peer, node] : test->nodes_) SendToPeer(peer, train, size);
       return true;
     }
+    void Wake(MemberId /*peer*/, const Segment& /*segment*/, Segment::Sleep /*sleep*/) override {}
     void JoinGroup(Channel /*channel*/) override {}
-    size_t OnBytes(MemberId sender, Channel /*channel*/, std::string_view bytes) override {
+    size_t OnBytes(MemberId sender, Channel /*channel*/, uint64_t /*position*/,
+                   std::string_view bytes) override {
       got[sender] += bytes;
       return bytes.size();
     }
@@ -73,7 +75,14 @@ class TransportTest : public testing::Test {
     EXPECT_LE(datagram.size(), 1472);
     last_datagram_ = datagram;
     if (cut_.contains({from, to}) || random_() % 100 < loss_percent_) return;
-    flying_.emplace(now_ + 20us + random_() % 30 * 1us, std::pair(to, std::string(datagram)));
+    Instant arrival = now_ + 20us + random_() % 30 * 1us;
+    if (from == 1 && byte_time_ > Duration(0)) {
+      link_free_ = std::max(link_free_, now_);
+      if (link_free_ - now_ > longest_queue_) return;
+      link_free_ += datagram.size() * byte_time_;
+      arrival = link_free_ + 20us;
+    }
+    flying_.emplace(arrival, std::pair(to, std::string(datagram)));
   }
 
   void Run(Duration length) {
@@ -105,6 +114,10 @@ class TransportTest : public testing::Test {
   std::seed_seq seed_{7};
   std::mt19937 random_{seed_};
   unsigned loss_percent_ = 0;
+  // If set, member 1 sends through a slow link, with a queue that drops what it cannot hold.
+  Duration byte_time_{0};
+  Duration longest_queue_{0};
+  Instant link_free_;
   std::set<std::pair<MemberId, MemberId>> cut_;
   std::map<MemberId, std::unique_ptr<Node>> nodes_;
   std::multimap<Instant, std::pair<MemberId, std::string>> flying_;
@@ -151,6 +164,37 @@ TEST_F(TransportTest, ALostTailIsMendedWithinMilliseconds) {
   EXPECT_EQ(nodes_[2]->got[1], bytes);
 }
 
+TEST_F(TransportTest, ADatagramThatEverybodyMissedIsRepairedTwiceAtMost) {
+  Connect(8, true);
+  for (MemberId id = 2; id <= 8; ++id) cut_.insert({1, id});
+  std::string bytes = Write(1, 100);
+  At(1).Flush(now_);
+  cut_.clear();
+  bytes += Write(1, 100);
+  Run(1s);
+  for (MemberId id = 2; id <= 8; ++id) EXPECT_EQ(nodes_[id]->got[1], bytes);
+  EXPECT_EQ(At(1).counters().repairs_sent, 2);
+  EXPECT_EQ(At(1).counters().naks_merged, 5);
+}
+
+// The time of a byte in nanoseconds, and the longest queue in microseconds.
+class SlowLinkTest : public TransportTest,
+                     public testing::WithParamInterface<std::pair<int, int>> {};
+INSTANTIATE_TEST_SUITE_P(From10To1000Mbit, SlowLinkTest,
+                         testing::Values(std::pair(800, 20'000), std::pair(800, 200'000),
+                                         std::pair(80, 2000), std::pair(80, 50'000),
+                                         std::pair(8, 300), std::pair(8, 5000)));
+
+TEST_P(SlowLinkTest, IsFilledWithFewRepairs) {
+  Connect(2, false);
+  byte_time_ = Duration(GetParam().first);
+  longest_queue_ = GetParam().second * 1us;
+  const std::string bytes = Write(1, 8 << 20);
+  Run(bytes.size() * byte_time_ * 115 / 100);
+  EXPECT_EQ(nodes_[2]->got[1].size(), bytes.size());
+  EXPECT_LT(At(1).counters().repairs_sent, bytes.size() / 1472 / 20);
+}
+
 TEST_F(TransportTest, AThrottlingReceiverStopsTheSender) {
   Connect(3, true);
   At(2).SetThrottled(1, true);
@@ -188,6 +232,16 @@ TEST_F(TransportTest, AStoppedObserverSlowsNobodyAndIsToldOfItsGap) {
   const std::string bytes = Write(1, 100);
   Run(1s);
   EXPECT_EQ(nodes_[3]->got[1], bytes);
+}
+
+TEST_F(TransportTest, AnObserverIsLetIntoAStreamThatNeverPauses) {
+  Connect(3, true, /*observer=*/3);
+  At(1).AddReceiver(5, 3, now_);
+  for (int i = 0; i < 100; ++i) {
+    Write(1, 100, 5);
+    Run(20us);
+  }
+  EXPECT_GT(nodes_[3]->got[1].size(), 5000);
 }
 
 TEST_F(TransportTest, ASurvivorFetchesALostSendersBytesFromAnother) {

@@ -128,3 +128,29 @@ lrd_test(
     name = "life_sign_test",
     deps = [":life_sign"],
 )
+
+lrd_library(
+    name = "mailbox",
+    deps = [
+        ":descriptor",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "shared_memory",
+    deps = [
+        ":descriptor",
+        "@env//:absl",
+    ],
+)
+
+lrd_test(
+    name = "mailbox_test",
+    deps = [
+        ":crypto",
+        ":mailbox",
+        ":shared_memory",
+        "@env//:absl",
+    ],
+)

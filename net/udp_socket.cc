@@ -167,6 +167,11 @@ int UdpSocket::Send(const Address& to, std::string_view train, size_t datagram_s
   return 0;
 }
 
+void UdpSocket::Knock(const Address& to) {
+  sockaddr_in address = ToSockaddr(to);
+  sendto(fd(), "", 0, 0, reinterpret_cast<sockaddr*>(&address), sizeof address);
+}
+
 bool UdpSocket::Receive(absl::FunctionRef<void(absl::Span<char>)> handle) {
   if (batch_ == nullptr) batch_ = std::make_unique<Batch>();
   const int count = recvmmsg(fd(), batch_->messages, Batch::kLength, 0, nullptr);

@@ -47,6 +47,9 @@ class UdpSocket {
   // errno of the failure.
   int Send(const Address& to, std::string_view train, size_t datagram_size);
 
+  // Sends an empty datagram, which makes a socket readable and which Receive() passes over.
+  void Knock(const Address& to);
+
   // Passes a batch of waiting datagrams to `handle`, which may overwrite them. Returns false if
   // there were none.
   bool Receive(absl::FunctionRef<void(absl::Span<char>)> handle);

@@ -1,6 +1,8 @@
 #ifndef LRD_NET_WAKER_H_
 #define LRD_NET_WAKER_H_
 
+#include <cstdint>
+
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "net/descriptor.h"
@@ -24,6 +26,11 @@ class Waker {
 
   Descriptor event_;
 };
+
+// A quicker way, where there is no descriptor to watch. `word` has 32 bits, and may be in shared
+// memory. Sleeps only if it still holds `expected`, until woken or `until`; sometimes less.
+void SleepOnFutex(const void* word, uint32_t expected, Instant until);
+void WakeFutex(const void* word);
 
 }  // namespace lrd::net
 

@@ -8,6 +8,7 @@
 #   hosts.sh on I COMMAND...    run COMMAND on host I
 #   hosts.sh loss PERCENT       drop that share of the frames for each host, at random
 #   hosts.sh offload on|off     with it off, a train of datagrams crosses as separate frames
+#   hosts.sh limit I RATE QUEUE limit what host I sends, such as to 100mbit with a queue of 20ms
 #   hosts.sh cut I...           move these hosts to a network of their own
 #   hosts.sh join I...          bring them back
 #
@@ -29,6 +30,10 @@ wait_for_ports() {
 
 make_hosts() {
   mount -t tmpfs hosts /run
+  # A switch does not pass frames through the IP firewall. These settings are this namespace's own.
+  for setting in /proc/sys/net/bridge/bridge-nf-call-*; do
+    [[ ! -w $setting ]] || echo 0 >"$setting"
+  done
   # The bridge is host 0's eth0. Without snooping it floods multicast, as a simple switch does.
   ip -batch - <<<"link set lo up
     link add eth0 address 02:00:00:00:00:fe up type bridge mcast_snooping 0
@@ -79,6 +84,7 @@ case $verb in
       ip -netns "host$host" link set eth0 gso_max_segs "$segments"
     done
     ;;
+  limit) tc -netns "host$2" qdisc replace dev eth0 root tbf rate "$3" burst 32kb latency "$4" ;;
   cut | join)
     network=$([[ $verb == cut ]] && echo island || echo eth0)
     for host in "${@:2}"; do ip link set "port$host" master "$network"; done

@@ -22,7 +22,12 @@ _LIBRARIES = {
     "protobuf": ["protobuf"],
     "sqlite": ["sqlite3"],
     "yaml": ["yaml-cpp"],
+    "zeromq": ["libzmq"],
 }
+
+# The loader searches libraries in the order of the link, and most symbols are in these. Before
+# abseil's eighty, they shorten the time that a federate takes to start. Unused ones are dropped.
+_BUSIEST = ["-lgrpc", "-lprotobuf", "-lstdc++", "-lc", "-lgrpc++", "-lcrypto"]
 
 _TOOLS = ["clang-tidy", "grpc_cpp_plugin", "protoc"]
 
@@ -46,7 +51,7 @@ def _environment_impl(ctx):
             )
             if result.return_code:
                 fail(result.stderr)
-            flags = search + [flag for flag in result.stdout.strip().split(" ") if flag]
+            flags = search + _BUSIEST + [flag for flag in result.stdout.strip().split(" ") if flag]
         lines.append(_library(name, flags))
 
     # Nothing calls into this library: it registers itself when loaded.

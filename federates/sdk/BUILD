@@ -108,7 +108,7 @@ lrd_library(
 lrd_library(
     name = "driver",
     deps = [
-        ":socket_link",
+        ":ports",
         ":wait_policy",
         "//clock:compounded_clock",
         "//federates/sdk/core:engine",
@@ -120,6 +120,10 @@ lrd_library(
 
 lrd_library(
     name = "session",
+    srcs = [
+        "session.cc",
+        "session_reports.cc",
+    ],
     deps = [
         ":api",
         ":driver",
@@ -140,6 +144,7 @@ lrd_library(
         "//multicast:link",
         "//net:status",
         "//net:udp_socket",
+        "//net:waker",
         "//proto:registry_proto",
         "@env//:absl",
     ],
@@ -153,7 +158,10 @@ lrd_library(
 lrd_test(
     name = "driver_test",
     tags = ["threads"],
-    deps = [":driver"],
+    deps = [
+        ":driver",
+        "//net:crypto",
+    ],
 )
 
 lrd_test(
@@ -169,5 +177,32 @@ lrd_library(
         "//proto:client",
         "//proto:registry_proto",
         "//proto:task_group_proto",
+    ],
+)
+
+lrd_library(
+    name = "neighbourhood",
+    deps = [
+        ":api",
+        "//multicast:transport",
+        "//net:bytes",
+        "//net:crypto",
+        "//net:mailbox",
+        "//net:shared_memory",
+        "//net:status",
+        "//proto:registry_proto",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "ports",
+    deps = [
+        ":neighbourhood",
+        ":socket_link",
+        "//federates/sdk/core:engine",
+        "//net:status",
+        "//net:waker",
+        "@env//:absl",
     ],
 )

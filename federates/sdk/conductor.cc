@@ -245,6 +245,8 @@ Time Conductor::SimulationTime() {
   const Time known = bound.IsForever() ? now_.time : std::max(now_.time, bound.time);
   simulation_time_ =
       std::max(simulation_time_, std::min(engine_.pacer().TimeNow().value_or(known), until_));
+  const core::Config& config = engine_.parts().config;
+  if (!config.regulating && !config.constrained) session_.set_followed_to(simulation_time_);
   return simulation_time_;
 }
 

@@ -14,16 +14,14 @@ void Dispatcher::Dispatch(Time now) {
   if (batch_.empty()) return;
   dispatching_ = true;
   const absl::Cleanup done = [this] { dispatching_ = false; };
-  while (next_ < batch_.size()) {
-    core::Delivery delivery;
-    const std::string_view payload = core::PeekDelivery(batch_.view().substr(next_), delivery);
-    next_ += core::QueuedSize(delivery);
-    if (core::IsMessage(delivery.kind)) {
-      OnMessage(delivery, payload, now);
-    } else {
-      OnDeparture(delivery, payload, now);
-    }
-  }
+  core::VisitDeliveries(batch_, next_,
+                        [&](const core::Delivery& delivery, std::string_view payload) {
+                          if (core::IsMessage(delivery.kind)) {
+                            OnMessage(delivery, payload, now);
+                          } else {
+                            OnDeparture(delivery, payload, now);
+                          }
+                        });
   batch_.Clear();
   next_ = 0;
 }

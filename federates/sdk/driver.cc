@@ -22,6 +22,8 @@ constexpr Duration kBurstFlushDelay = 500us;
 constexpr Duration kBackgroundTick = 10ms;
 constexpr Duration kLongestBackgroundTick = 80ms;
 
+constexpr int kManyPeers = 64;
+
 constexpr auto kRelaxed = std::memory_order_relaxed;
 
 }  // namespace
@@ -41,10 +43,9 @@ absl::StatusOr<std::unique_ptr<Driver>> Driver::Create(core::Config config,
 
 Driver::Driver(core::Config config, SocketLink link, std::unique_ptr<clock::CompoundedClock> clock,
                net::Waker caller, net::Waker background)
-    : link_(std::move(link)),
-      clock_(std::move(clock)),
+    : clock_(std::move(clock)),
       engine_(std::move(config)),
-      caller_waker_(std::move(caller)),
+      ports_(&engine_, std::move(link), std::move(caller)),
       background_waker_(std::move(background)),
       background_([this](const std::stop_token& stop) { RunBackground(stop); }) {}
 
@@ -55,8 +56,7 @@ Driver::~Driver() {
 
 bool Driver::Pump(Instant now, bool thorough) {
   if (!engine_.begun()) return false;
-  const bool arrived = link_.Receive(
-      thorough, [&](absl::Span<char> datagram) { engine_.OnDatagram(datagram, now); });
+  const bool arrived = ports_.Read(now, thorough);
   if (arrived || thorough || now >= engine_.next_time()) Update(now);
   return arrived;
 }
@@ -72,7 +72,7 @@ void Driver::GiveClock() {
 void Driver::Update(Instant now) {
   ReadClock();
   engine_.Update(now);
-  if (!link_.status().ok()) engine_.Fail(link_.status());
+  if (!link().status().ok()) engine_.Fail(link().status());
   if (waiting_aside_ > 0) updated_.notify_all();
 }
 
@@ -123,28 +123,36 @@ absl::Status Driver::Wait(Lock& lock, absl::FunctionRef<bool()> done, Instant de
     if (done()) return absl::OkStatus();
     if (now >= deadline) return absl::DeadlineExceededError("timed out");
 
-    // A paced run mostly waits for its clock, and a sleeper is woken more punctually.
-    if (policy_.ShouldYield(now) && engine_.pacer().pace().rate() == 0) {
-      lock.unlock();
-      sched_yield();
-      lock.lock();
-      const Instant before = std::exchange(now, Now());
-      policy_.OnYielded(before, now, engine_.parts().peers.size());
-    } else {
-      const Instant until = std::min(deadline, engine_.next_time());
-      const auto sockets = engine_.begun() ? link_.descriptors() : decltype(link_.descriptors()){};
-      lock.unlock();
-      caller_waker_.Sleep(until, sockets);
-      lock.lock();
-      now = Now();
-      slept = true;
-    }
+    slept = Pause(lock, now, deadline);
   }
+}
+
+bool Driver::Pause(Lock& lock, Instant& now, Instant deadline) {
+  const int peers = engine_.parts().peers.size();
+  if (peers > kManyPeers && (!engine_.time().started() || engine_.parts().resigned)) {
+    // Greetings and goodbyes come from everybody, and are far cheaper to take in batches.
+    ports_.Nap(lock, std::min(deadline, now + peers * 1ms));
+    now = Now();
+    return true;
+  }
+  // A paced run mostly waits for its clock, and a sleeper is woken more punctually.
+  if (policy_.ShouldYield(now) && engine_.pacer().pace().rate() == 0) {
+    lock.unlock();
+    sched_yield();
+    lock.lock();
+    const Instant before = std::exchange(now, Now());
+    policy_.OnYielded(before, now, peers);
+    return false;
+  }
+  const bool on_sockets =
+      ports_.SleepInCall(lock, std::min(deadline, engine_.next_time()), cancelled_);
+  now = Now();
+  return on_sockets;
 }
 
 void Driver::Notify() {
   Update(Now());
-  if (waiting_.load(kRelaxed)) caller_waker_.Wake();
+  if (waiting_.load(kRelaxed)) ports_.WakeCaller();
 }
 
 void Driver::WaitAside(Lock& lock, absl::FunctionRef<bool()> done) {
@@ -155,7 +163,7 @@ void Driver::WaitAside(Lock& lock, absl::FunctionRef<bool()> done) {
 
 void Driver::Cancel() {
   cancelled_ = true;
-  caller_waker_.Wake();
+  ports_.WakeCaller();
 }
 
 void Driver::RunBackground(const std::stop_token& stop) {
@@ -172,13 +180,10 @@ void Driver::RunBackground(const std::stop_token& stop) {
     Lock lock(mutex_);
     flush_owed_.store(false, kRelaxed);
     Pump();
-    if (waiting_.load(kRelaxed)) caller_waker_.Wake();  // We may have taken what it waits for.
+    if (waiting_.load(kRelaxed)) ports_.WakeCaller();  // We may have taken what it waits for.
     // The model's thread may set an earlier timer without telling us, hence the tick.
-    const Instant until = std::min(engine_.next_time(), Now() + kBackgroundTick);
-    const bool listen = engine_.begun() && !flush;
-    const auto sockets = listen ? link_.descriptors() : decltype(link_.descriptors()){};
-    lock.unlock();
-    background_waker_.Sleep(until, sockets);
+    ports_.Sleep(lock, background_waker_, std::min(engine_.next_time(), Now() + kBackgroundTick),
+                 /*listen=*/!flush && !waiting_.load(kRelaxed));
   }
 }
 

@@ -11,17 +11,17 @@
 #include "absl/status/statusor.h"
 #include "clock/compounded_clock.h"
 #include "federates/sdk/core/engine.h"
-#include "federates/sdk/socket_link.h"
+#include "federates/sdk/ports.h"
 #include "federates/sdk/wait_policy.h"
 #include "net/waker.h"
 
 namespace lrd::sdk {
 
-// Runs an engine on real sockets.
+// Runs an engine on real sockets and shared memory.
 //
 // The model's own thread does the work while it is inside a call, so a step needs no hand-off.
 // While the model computes, a background thread takes over acknowledgements, repairs and liveness.
-// One lock guards the engine and the link.
+// One lock guards the engine and the ports.
 class Driver {
  public:
   using Lock = std::unique_lock<std::mutex>;
@@ -33,7 +33,8 @@ class Driver {
 
   Lock Acquire() { return Lock(mutex_); }
   core::Engine& engine() { return engine_; }
-  SocketLink& link() { return link_; }
+  Ports& ports() { return ports_; }
+  SocketLink& link() { return ports_.link(); }
   // Needs no lock.
   clock::CompoundedClock& clock() { return *clock_; }
   // With the lock held: brings a paced engine up to date with the clock.
@@ -77,13 +78,15 @@ class Driver {
   // Returns whether anything arrived.
   bool Pump(Instant now, bool thorough);
   void Update(Instant now);
+  // Yields or sleeps between two pumps, and updates `now`. Returns whether to read every socket
+  // next.
+  bool Pause(Lock& lock, Instant& now, Instant deadline);
   void RunBackground(const std::stop_token& stop);
 
   std::mutex mutex_;
-  SocketLink link_;
   const std::unique_ptr<clock::CompoundedClock> clock_;
   core::Engine engine_;
-  const net::Waker caller_waker_;
+  Ports ports_;
   const net::Waker background_waker_;
 
   std::condition_variable updated_;

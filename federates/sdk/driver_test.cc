@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "gtest/gtest.h"
+#include "net/crypto.h"
 
 namespace lrd::sdk {
 namespace {
@@ -19,12 +20,15 @@ class DriverTest : public testing::Test {
       v1::Member& member = *view_.add_members();
       member.set_id(id);
       member.set_name(std::to_string(id));
-      member.set_join_id(member.name());
+      member.set_join_id(net::RandomBytes(16));
       member.set_regulating(true);
       member.set_datagram_size(1472);
       drivers_.push_back(
           *Driver::Create({.name = member.name(), .lookahead = 1ms}, *net::FindInterface("")));
       *member.mutable_data_address() = ToProto(drivers_.back()->link().own().address());
+      // Two share memory, and reach the third by datagram.
+      const Driver::Lock lock = drivers_.back()->Acquire();
+      if (id < 3) segments_[id - 1] = *drivers_.back()->ports().ShareMemory(member.join_id());
     }
   }
 
@@ -36,9 +40,9 @@ class DriverTest : public testing::Test {
     ticket.response.set_key("key");
     ticket.response.set_silence_timeout_ns(Duration(std::chrono::minutes(1)).count());
     Driver::Lock lock = driver.Acquire();
+    ticket.segment = segments_[index];
     driver.engine().Begin(ticket, &driver.link(), Now());
-    driver.link().OnView(view_);
-    driver.engine().OnView(view_, Now());
+    driver.ports().OnView(view_, ticket.response);
     driver.Notify();
     driver.WaitAside(lock, [&] { return driver.engine().earliest_start().has_value(); });
     driver.engine().Start(Duration(0));
@@ -46,6 +50,7 @@ class DriverTest : public testing::Test {
   }
 
   v1::View view_;
+  std::optional<multicast::Segment> segments_[3];
   std::vector<std::unique_ptr<Driver>> drivers_;
 };
 

@@ -1,3 +1,5 @@
+// Joining and leaving. session_reports.cc has what a member says in between.
+
 #include "federates/sdk/session.h"
 
 #include <algorithm>
@@ -13,11 +15,6 @@
 namespace lrd::sdk {
 namespace {
 
-using std::chrono_literals::operator""s;
-using std::chrono_literals::operator""ms;
-
-constexpr Duration kReportInterval = 500ms;
-constexpr Duration kQuickCall = 1s;
 constexpr size_t kUdpAndIpHeaders = 28;
 
 std::string Choose(const std::string& option, const char* variable) {
@@ -142,11 +139,16 @@ absl::Status Session::JoinRegistry() {
   v1::DeclareRequest declare;
   v1::JoinRequest join;
   v1::Member& member = *join.mutable_member();
+  std::optional<multicast::Segment> segment;
   {
     const Driver::Lock lock = driver_->Acquire();
     *declare.mutable_declaration() = driver_->engine().Declaration();
     *member.mutable_data_address() = ToProto(driver_->link().own().address());
     member.set_datagram_size(driver_->link().interface().mtu - kUdpAndIpHeaders);
+    member.set_join_id(net::RandomBytes(16));
+    if (assignment_.settings().transport() == v1::TRANSPORT_AUTO) {
+      LRD_ASSIGN_OR_RETURN(segment, driver_->ports().ShareMemory(member.join_id()));
+    }
   }
   LRD_ASSIGN_OR_RETURN(v1::Routes routes,
                        Call(&rpc::Data::Declare, declare, "to record its classes"));
@@ -158,7 +160,7 @@ absl::Status Session::JoinRegistry() {
   member.set_name(config.name);
   member.set_incarnation(config.incarnation);
   *member.mutable_terms() = assignment_.role().terms();
-  member.set_join_id(net::RandomBytes(16));
+
   *member.mutable_clock_address() = ToProto(driver_->clock().address());
   member.set_step_ns(step_.length.count() / step_.parts);
   member.set_life_port(life_sign_->address().port);
@@ -170,6 +172,7 @@ absl::Status Session::JoinRegistry() {
 
   const Driver::Lock lock = driver_->Acquire();
   ticket_ = {std::move(member), std::move(response), asked, std::move(routes)};
+  ticket_.segment = std::move(segment);
   for (auto follow : {&Session::WatchViews, &Session::WatchPace, &Session::SendHeartbeats,
                       &Session::SendReports}) {
     followers_.emplace_back(follow, this);
@@ -246,106 +249,12 @@ void Session::WatchViews() {
 }
 
 void Session::InstallView() {
-  driver_->link().OnView(view_);
-  driver_->engine().OnView(view_, Now());
+  driver_->ports().OnView(view_, ticket_.response);
 
   timing_->OnView(view_, ticket_.response);
   for (const v1::Member& member : view_.members()) {
     seen_regulator_ |= member.regulating() && member.id() != ticket_.response.member();
   }
-}
-
-void Session::SendHeartbeats() {
-  const Duration timeout(ticket_.response.silence_timeout_ns());
-  core::Engine& engine = driver_->engine();
-  for (Instant asked = Now(); client_->SleepUntil(asked + timeout / 8);) {
-    Driver::Lock lock = driver_->Acquire();
-    if (leaving_) return;
-    const absl::Status failure = engine.failure();
-    asked = Now();
-    v1::HeartbeatRequest request = engine.Heartbeat(asked);
-    lock.unlock();
-    // The model may compute for a long time before it finds out.
-    if (!failure.ok()) return Abandon(std::string(failure.message()));
-
-    request.set_federation(assignment_.federation());
-    request.set_member(ticket_.response.member());
-    const absl::Status status =
-        client_->Call(&rpc::Registry::Heartbeat, request, asked + timeout / 4).status();
-    lock.lock();
-    if (status.ok()) {
-      ticket_.asked = asked;
-      engine.OnHeartbeatAnswered(asked);
-    } else if (absl::IsAborted(status) && !leaving_) {
-      engine.Fail(absl::AbortedError(
-          absl::StrCat(ticket_.member.name(), " was evicted: ", status.message())));
-    }
-    driver_->Notify();
-  }
-}
-
-void Session::SendReports() {
-  const Instant joined = Now();
-  for (model::Tag last_granted = model::Tag::BeforeStart();
-       client_->SleepUntil(Now() + kReportInterval);) {
-    v1::ReportRequest report;
-    report.set_federation(assignment_.federation());
-    v1::DeclareRequest declare;
-    Driver::Lock lock = driver_->Acquire();
-    *report.mutable_report() = MakeReport();
-    // One that is getting on waits for somebody at almost any instant, which says nothing.
-    const model::Tag granted = driver_->engine().time().granted();
-    if (std::exchange(last_granted, granted) != granted)
-      report.mutable_report()->clear_waiting_for();
-    if (std::exchange(redeclare_, false))
-      *declare.mutable_declaration() = driver_->engine().Declaration();
-    const bool slow_start = !view_.started() && Now() - joined + 2 * kReportInterval > warn_after_;
-    lock.unlock();
-
-    if (slow_start) FindMissingRoster();
-    timing_->Answer();
-    client_->Call(&rpc::Time::Report, report, Now() + kQuickCall).IgnoreError();
-    if (!declare.has_declaration()) continue;
-    declare.set_federation(assignment_.federation());
-    if (!client_->Call(&rpc::Data::Declare, declare, Now() + kQuickCall).ok()) {
-      lock.lock();
-      redeclare_ = true;
-    }
-  }
-}
-
-void Session::FindMissingRoster() {
-  std::vector<std::string> missing;
-  const auto groups = client_->Call(&rpc::TaskGroups::List, v1::Empty(), Now() + kQuickCall);
-  if (!groups.ok()) return;
-  for (const v1::Group& group : groups->groups()) {
-    if (group.federation() != assignment_.federation()) continue;
-    for (const v1::Seat& seat : group.seats()) {
-      if (seat.state() < v1::Seat::STATE_READY && !seat.role().late())
-        missing.push_back(seat.role().name());
-    }
-  }
-  const Driver::Lock lock = driver_->Acquire();
-  missing_roster_ = std::move(missing);
-}
-
-v1::MemberReport Session::MakeReport() const {
-  const core::Engine& engine = driver_->engine();
-  v1::MemberReport report;
-  report.set_member(ticket_.response.member());
-  report.set_name(ticket_.member.name());
-  report.set_time_ns(std::max(engine.time().granted().time, Duration(0)).count());
-  report.set_lookahead_ns(engine.time().lookahead().count());
-  if (const core::Wait wait = Explain(); !wait.who.empty()) {
-    report.mutable_waiting_for()->Assign(wait.who.begin(), wait.who.end());
-    report.set_wait_reason(wait.why);
-  }
-  timing_->Describe(report);
-  if (engine.begun()) {
-    engine.parts().transport->counters().ForEach(
-        [&](const char* name, uint64_t count) { (*report.mutable_counters())[name] = count; });
-  }
-  return report;
 }
 
 void Session::Redeclare() { redeclare_ = join_requested_; }
@@ -414,27 +323,6 @@ void Session::Abandon(const std::string& reason) {
 bool Session::RegulatorsHaveGone() const {
   const core::TimeKeeper& time = driver_->engine().time();
   return view_.closed() || (seen_regulator_ && time.started() && time.Bound().IsForever());
-}
-
-core::Wait Session::Explain() const {
-  const core::Engine& engine = driver_->engine();
-  if (!call_.who.empty()) return call_;
-  if (!engine.begun()) {
-    if (missing_roster_.empty()) return {{"TaskGroupManager"}, "to start the run"};
-    return {missing_roster_, "to join, so that the run can start"};
-  }
-  if (!engine.time().started() || engine.time().pending() || engine.IsBacklogged() || draining_) {
-    return engine.Explain(Now());
-  }
-  core::Wait wait{.why = absl::StrCat("to reach the sync point '", sync_label_, "'")};
-  const auto point = std::ranges::find(view_.sync_points(), sync_label_, &v1::SyncPoint::label);
-  if (point == view_.sync_points().end() || point->passed() >= sync_count_) return {};
-  for (const v1::Member& member : view_.members()) {
-    if (!member.terms().observer() && std::ranges::count(point->waiting(), member.id()) == 0) {
-      wait.who.push_back(member.name());
-    }
-  }
-  return wait.who.empty() ? engine.Explain(Now()) : wait;
 }
 
 }  // namespace lrd::sdk

@@ -53,12 +53,15 @@ class Session {
 
   // Whether the run is over for a federate that only follows it.
   bool RegulatorsHaveGone() const;
+  // For the reports of a federate that follows the run without advancing.
+  void set_followed_to(Duration time) { followed_to_ = time; }
   // Set while the model waits for its peers to acknowledge.
   void set_draining(bool draining) { draining_ = draining; }
   core::Wait Explain() const;
 
  private:
   using Job = std::function<absl::Status()>;
+  static constexpr Duration kQuickCall = std::chrono::seconds(1);
 
   Session();
 
@@ -94,6 +97,7 @@ class Session {
   core::Engine::Ticket ticket_;
   v1::View view_;
 
+  Duration followed_to_{0};
   bool join_requested_ = false;
   bool redeclare_ = false;
   bool draining_ = false;

@@ -1,6 +1,7 @@
 #include "federates/sdk/socket_link.h"
 
 #include "net/status.h"
+#include "net/waker.h"
 
 namespace lrd::sdk {
 
@@ -25,13 +26,17 @@ absl::Status SocketLink::OpenGroups(const net::Address& first_group) {
 
 void SocketLink::OnView(const v1::View& view) {
   addresses_.clear();
-  int on_this_host = 0;
+  at_our_address_ = 0;
   for (const v1::Member& member : view.members()) {
     addresses_[member.id()] = FromProto(member.data_address());
-    if (member.data_address().ip() == interface_.ip) ++on_this_host;
+    if (member.data_address().ip() == interface_.ip) ++at_our_address_;
   }
-  // Looping a datagram back costs a copy, and is needed only for neighbours.
-  own_.SetMulticastLoop(on_this_host > 1);
+}
+
+void SocketLink::set_neighbours(size_t count) {
+  // Looping a datagram back costs a copy, and is needed only for peers here that share no memory.
+  const bool loops = at_our_address_ > count + 1;
+  if (std::exchange(loops_, loops) != loops) own_.SetMulticastLoop(loops);
 }
 
 bool SocketLink::SendToPeer(multicast::MemberId peer, std::string_view train,
@@ -43,6 +48,13 @@ bool SocketLink::SendToPeer(multicast::MemberId peer, std::string_view train,
 bool SocketLink::SendToGroup(multicast::Channel channel, std::string_view train,
                              size_t datagram_size) {
   return own_.Send({first_group_.ip + channel, first_group_.port}, train, datagram_size) == 0;
+}
+
+void SocketLink::Wake(multicast::MemberId peer, const multicast::Segment& segment,
+                      multicast::Segment::Sleep sleep) {
+  if (sleep == multicast::Segment::kOnFutex) return net::WakeFutex(&segment.futex());
+  if (const auto address = addresses_.find(peer); address != addresses_.end())
+    own_.Knock(address->second);
 }
 
 void SocketLink::JoinGroup(multicast::Channel channel) {
@@ -58,7 +70,7 @@ bool SocketLink::Receive(bool thorough, absl::FunctionRef<void(absl::Span<char>)
   return usual || other;
 }
 
-absl::InlinedVector<int, 2> SocketLink::descriptors() const {
+std::vector<int> SocketLink::descriptors() const {
   if (groups_) return {own_.fd(), groups_->fd()};
   return {own_.fd()};
 }

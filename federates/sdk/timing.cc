@@ -31,6 +31,7 @@ Timing::Timing(const v1::Assignment* assignment, Driver* driver, rpc::Client* cl
     : assignment_(*assignment), driver_(*driver), client_(*client) {
   const Driver::Lock lock = driver_.Acquire();
   driver_.engine().pacer().Configure(assignment_.settings(), assignment_.role().terms().observer());
+  driver_.clock().set_relaxed(assignment_.settings().rate() == 0);
 }
 
 void Timing::OnView(const v1::View& view, const v1::JoinResponse& ticket) {
@@ -71,6 +72,7 @@ absl::Status Timing::Follow() {
     Driver::Lock lock = driver_.Acquire();
     driver_.ReadClock();
     engine.pacer().OnPace(pace);
+    driver_.clock().set_relaxed(pace.rate() == 0);
     engine.outbox().set_clock_time(Duration(0));
     driver_.Notify();
     if (!pace.changing() || assignment_.role().terms().observer()) return true;
@@ -88,7 +90,9 @@ void Timing::Answer() {
   lock.unlock();
   if (!hold) return;
   hold->set_federation(assignment_.federation());
-  client_.Call(&rpc::Time::Hold, *hold, Now() + 1s).IgnoreError();
+  const auto response = client_.Call(&rpc::Time::Hold, *hold, Now() + 1s);
+  lock.lock();
+  driver_.engine().pacer().set_holdouts(response.value_or(v1::HoldResponse()));
 }
 
 void Timing::Slip() {

@@ -27,6 +27,14 @@ std::optional<absl::int128> WholeNumber(const Value& value) {
   return std::nullopt;
 }
 
+[[gnu::always_inline]] inline bool FindValue(std::string_view encoded, std::string_view name,
+                                             Value& value) {
+  for (net::ByteReader in(encoded); core::ReadField(in, value);) {
+    if (value.name == name) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 double Value::AsReal() const {
@@ -57,15 +65,12 @@ void Value::Refuse(const char* wanted) const {
 }
 
 std::optional<Value> Message::Find(std::string_view name) const {
-  net::ByteReader in(encoded);
-  for (Value value; core::ReadField(in, value);) {
-    if (value.name == name) return value;
-  }
+  if (Value value; FindValue(encoded, name, value)) return value;
   return std::nullopt;
 }
 
 Value Message::At(std::string_view name) const {
-  if (const std::optional<Value> value = Find(name)) return *value;
+  if (Value value; FindValue(encoded, name, value)) return {value.name, value.type, value.bytes};
   std::vector<std::string> names;
   for (const Value& value : values()) names.emplace_back(value.name);
   throw Error(Error::Code::kNotFound,

@@ -32,7 +32,11 @@ class WaitPolicy {
       return;
     }
     crowding_ = std::min(crowding_, kCrowded) + kSlowYieldWeight;
-    if (crowding_ > kCrowded) crowded_until_ = after + kSleepWhenCrowded;
+    if (crowding_ <= kCrowded) return;
+    // Each new try costs a time slice, and holds up all the others too.
+    const bool still = before < crowded_until_ + 2 * kSleepWhenCrowded;
+    sleep_for_ = still ? std::min(4 * sleep_for_, kLongestSleep) : kSleepWhenCrowded;
+    crowded_until_ = after + sleep_for_;
   }
 
  private:
@@ -46,6 +50,9 @@ class WaitPolicy {
   static constexpr int kCrowded = 2 * kSlowYieldWeight;
   static constexpr Duration kSleepWhenCrowded = std::chrono::milliseconds(20);
 
+  static constexpr Duration kLongestSleep = std::chrono::seconds(1);
+
+  Duration sleep_for_ = kSleepWhenCrowded;
   Instant progressed_;
   int idle_yields_ = 0;
   int crowding_ = 0;

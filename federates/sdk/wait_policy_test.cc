@@ -27,6 +27,19 @@ TEST(WaitPolicyTest, SleepsWhenOtherWorkKeepsTheCore) {
   EXPECT_EQ(YieldsBeforeSleep(3ms, 1, true), 3);
 }
 
+TEST(WaitPolicyTest, TriesLessAndLessWhileOtherWorkGoesOn) {
+  WaitPolicy policy;
+  int yields = 0;
+  for (Instant now = Now(), end = now + 10'000ms; now < end; now += 3ms) {
+    policy.OnProgress(now);
+    if (!policy.ShouldYield(now)) continue;
+    policy.OnYielded(now, now + 3ms, 1);
+    ++yields;
+  }
+  EXPECT_GT(yields, 10);
+  EXPECT_LT(yields, 20);
+}
+
 TEST(WaitPolicyTest, KeepsYieldingToManyPeers) {
   EXPECT_EQ(YieldsBeforeSleep(3ms, 63, true), 10'000);
 }

@@ -65,7 +65,7 @@ void Router::Plan() {
     }
     uint32_t& channel = channel_of[interest.subscribers];
     if (channel == 0) {
-      channel = 1 + stored_.channels_planned() % (multicast::kMaxChannels - 1);
+      channel = 1 + stored_.channels_planned() % (multicast::kTimeChannel - 1);
       stored_.set_channels_planned(stored_.channels_planned() + 1);
     }
     channels[name] = channel;

@@ -37,8 +37,8 @@ TEST(RouterTest, MoreSetsOfSubscribersThanChannelsShareThem) {
   router.Plan();
   std::set<uint32_t> used;
   for (const auto& [name, channel] : router.routes().channels()) used.insert(channel);
-  EXPECT_EQ(used.size(), 15);
-  EXPECT_EQ(*used.rbegin(), 15);
+  EXPECT_EQ(used.size(), 14);
+  EXPECT_EQ(*used.rbegin(), 14);
 }
 
 }  // namespace

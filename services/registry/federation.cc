@@ -20,6 +20,9 @@ void EraseIf(Field& field, Predicate doomed) {
   field.erase(std::remove_if(field.begin(), field.end(), doomed), field.end());
 }
 
+// On one crowded host, every member's keys and memory for every other are made at the same time.
+Duration TimeToGreet(int64_t members) { return members * members * std::chrono::microseconds(400); }
+
 bool OnLoopback(const v1::Member& member) {
   return net::Address{member.data_address().ip()}.IsLoopback();
 }
@@ -93,7 +96,7 @@ absl::StatusOr<v1::JoinResponse> Federation::Join(const v1::JoinRequest& request
   for (v1::Loss& loss : *next.mutable_losses()) {
     if (loss.name() == joiner.name()) loss.set_awaited(false);
   }
-  health_[member.id()] = {now, now};
+  health_[member.id()] = {now, now + TimeToGreet(view().members_size())};
   return response;
 }
 
@@ -148,7 +151,7 @@ void Federation::SetSuspended(const std::string& name, bool suspended, Instant n
   for (v1::Member& member : *stored_.mutable_view()->mutable_members()) {
     if (member.name() != name || member.suspended() == suspended) continue;
     member.set_suspended(suspended);
-    health_[member.id()].judged_from = now;
+    health_[member.id()].judged_from = std::max(health_[member.id()].judged_from, now);
     Change();
   }
 }
@@ -208,12 +211,15 @@ absl::Status Federation::Heartbeat(const v1::HeartbeatRequest& request, Instant 
   if (!health->second.condemned.empty()) return absl::AbortedError(health->second.condemned);
   health->second.heard = now;
   health->second.newest_peer = std::max(health->second.newest_peer, request.newest_peer());
-  if (request.preparing()) health->second.judged_from = now;
+  if (request.preparing()) health->second.judged_from = now + TimeToGreet(view().members_size());
   health->second.cannot_hear.clear();
   for (const auto& silence : request.silent()) {
     health->second.cannot_hear[silence.member()] = Duration(silence.length_ns());
   }
-  if (!request.silent().empty()) OnTime(now);
+  const auto is_too_long = [&](const auto& silence) {
+    return Duration(silence.length_ns()) >= timeout();
+  };
+  if (std::ranges::any_of(request.silent(), is_too_long)) OnTime(now);
   return absl::OkStatus();
 }
 

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <deque>
+#include <map>
 #include <mutex>
 #include <thread>
 
@@ -23,6 +24,7 @@ constexpr Duration kTick = 100ms;
 // A launcher says more about a death than a closed port does, so it is given a head start.
 constexpr Duration kProbeDelay = 20ms;
 constexpr int kProbeTimeoutMs = 25;
+constexpr int kMembersAtFullRate = 32;
 constexpr size_t kClosedFederationsKept = 32;
 
 using Base = v1::FederationRegistry::WithCallbackMethod_Watch<v1::FederationRegistry::Service>;
@@ -71,6 +73,7 @@ class RegistryService final : public Base, public Hosted {
     const std::lock_guard lock(mutex_);
     for (; closed_.size() > kClosedFederationsKept; closed_.pop_front()) {
       table_.Erase(closed_.front());
+      published_.erase(closed_.front());
       watchers_.EndAll(closed_.front(), absl::NotFoundError("the run ended long ago"));
     }
     return status;
@@ -120,6 +123,12 @@ class RegistryService final : public Base, public Hosted {
   }
 
  private:
+  struct Published {
+    uint64_t number = 0;
+    int losses = 0;
+    Instant when;
+  };
+
   // Runs `change` on the request's federation, and then stores and publishes any new view.
   template <typename Change>
   grpc::Status Apply(const auto& request, Change change) {
@@ -134,11 +143,21 @@ class RegistryService final : public Base, public Hosted {
     } else {
       status = change(federation);
     }
-    if (federation.view().number() != before) {
-      table_.Save(request.federation());
-      watchers_.Publish(request.federation(), federation.view());
-    }
+    if (federation.view().number() != before) table_.Save(request.federation());
+    Publish(request.federation(), federation.view());
     return status;
+  }
+
+  // A view costs the square of its members to send round, so in a large federation a run of joins
+  // or leaves shares one. The timer sends what is left over.
+  void Publish(const std::string& id, const v1::View& view) {
+    Published& last = published_[id];
+    const bool urgent = view.members_size() <= kMembersAtFullRate ||
+                        view.losses_size() != last.losses || view.closed();
+    if (view.number() == last.number || (!urgent && Now() < last.when + view.members_size() * 2ms))
+      return;
+    last = {view.number(), view.losses_size(), Now()};
+    watchers_.Publish(id, view);
   }
 
   void RunTimer(const std::stop_token& stop) {
@@ -188,6 +207,7 @@ class RegistryService final : public Base, public Hosted {
   std::mutex mutex_;
   Table<Federation> table_;
   Watchers<v1::View> watchers_;
+  std::map<std::string, Published> published_;
   std::deque<std::string> closed_;
 
   std::mutex suspects_mutex_;

@@ -44,11 +44,11 @@ class TimeService final
     return Reply(status);
   }
 
-  grpc::Status Hold(Context*, const v1::HoldRequest* request, v1::Empty*) override {
+  grpc::Status Hold(Context*, const v1::HoldRequest* request, v1::HoldResponse* response) override {
     const std::lock_guard lock(mutex_);
     Timeline& timeline = table_.FindOrAdd(request->federation());
     const uint64_t before = timeline.pace().number();
-    timeline.Hold(*request);
+    *response = timeline.Hold(*request);
     if (timeline.pace().number() != before) Commit(request->federation(), timeline.pace());
     return grpc::Status::OK;
   }

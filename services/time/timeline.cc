@@ -70,8 +70,9 @@ absl::Status Timeline::SetPace(const v1::SetPaceRequest& request) {
   return absl::OkStatus();
 }
 
-void Timeline::Hold(const v1::HoldRequest& request) {
-  if (!pace().changing() || request.number() != pace().number()) return;
+v1::HoldResponse Timeline::Hold(const v1::HoldRequest& request) {
+  v1::HoldResponse response;
+  if (!pace().changing() || request.number() != pace().number()) return response;
   holds_[request.member()] = request;
   const auto newest =
       std::ranges::max_element(holds_, {}, [](const auto& hold) { return hold.second.view(); });
@@ -80,15 +81,20 @@ void Timeline::Hold(const v1::HoldRequest& request) {
   int64_t clock = 0;
   for (const uint32_t member : newest->second.members()) {
     const auto hold = holds_.find(member);
-    if (hold == holds_.end()) return;
+    if (hold == holds_.end()) {
+      response.add_missing(member);
+      continue;
+    }
     granted = std::max(granted, hold->second.granted_ns());
     reached = std::min(reached, hold->second.reached_ns());
     clock = std::max(clock, hold->second.clock_ns());
   }
+  if (!response.missing().empty()) return response;
   v1::Pace& next = ChangePace();
   next.set_changing(false);
   next.set_origin_ns(std::max(granted, reached));
   next.set_epoch_ns(After(Instant(Duration(clock)), kNotice).time_since_epoch().count());
+  return response;
 }
 
 void Timeline::Report(const v1::MemberReport& report, Instant now) {

@@ -22,7 +22,7 @@ class Timeline {
   // Sets the first pace, unless there is one.
   absl::Status Open(double task_rate);
   absl::Status SetPace(const v1::SetPaceRequest& request);
-  void Hold(const v1::HoldRequest& request);
+  v1::HoldResponse Hold(const v1::HoldRequest& request);
   const v1::Pace& pace() const { return stored_.pace(); }
 
   // Reports are not stored: members soon send new ones.

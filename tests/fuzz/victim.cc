@@ -64,13 +64,12 @@ void Victim::TakeFrame(const multicast::Frame& frame) {
 void Victim::ReadDeliveries() {
   net::ByteQueue batch;
   engine_.TakeDeliveries(batch);
-  core::Delivery delivery;
-  for (std::string_view rest = batch.view(); !rest.empty();
-       rest.remove_prefix(core::QueuedSize(delivery))) {
-    net::ByteReader in(core::PeekDelivery(rest, delivery));
+  size_t next = 0;
+  core::VisitDeliveries(batch, next, [](const core::Delivery&, std::string_view payload) {
+    net::ByteReader in(payload);
     for (Value value; core::ReadField(in, value);) {
     }
-  }
+  });
 }
 
 }  // namespace lrd::fuzz

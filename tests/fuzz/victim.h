@@ -24,6 +24,8 @@ class Victim : private multicast::Link {
  private:
   bool SendToPeer(multicast::MemberId, std::string_view, size_t) override { return true; }
   bool SendToGroup(multicast::Channel, std::string_view, size_t) override { return true; }
+  void Wake(multicast::MemberId /*peer*/, const multicast::Segment& /*segment*/,
+            multicast::Segment::Sleep /*sleep*/) override {}
   void JoinGroup(multicast::Channel) override {}
   void ReadDeliveries();
 

@@ -135,3 +135,25 @@ lrd_integration_test(
         "@env//:absl",
     ],
 )
+
+lrd_binary(
+    name = "libsmall_buffers.so",
+    srcs = ["small_buffers.cc"],
+    linkshared = True,
+)
+
+lrd_integration_test(
+    name = "paths_test",
+    data = [
+        ":libsmall_buffers.so",
+        ":puppet",
+    ],
+    # The preloaded library comes before the sanitizer's.
+    env = {"ASAN_OPTIONS": "detect_container_overflow=0:verify_asan_link_order=0"},
+    deps = [
+        ":federation",
+        ":process",
+        ":puppets",
+        "@env//:absl",
+    ],
+)

@@ -24,12 +24,12 @@ Json OnOneHost(Words flags = {}) {
   return RunCombat(Runfile("federates/combat/combat.yaml"), std::move(flags));
 }
 
-// The shipped file, with its entries dealt out among the four test hosts.
-std::string SpreadOverHosts() {
+// The shipped file, with its entries dealt out among test hosts.
+std::string SpreadOverHosts(int hosts = 4) {
   std::string text = Contents(Runfile("federates/combat/combat.yaml"));
   for (int entry = 0; text.find("[./") != std::string::npos; ++entry) {
     text.replace(text.find("[./"), 3,
-                 absl::StrCat("[", Runfile("tools/hosts.sh"), ", on, ", entry % 4 + 1, ", ",
+                 absl::StrCat("[", Runfile("tools/hosts.sh"), ", on, ", entry % hosts + 1, ", ",
                               Runfile("federates/combat/")));
   }
   WriteScratchFile("scenario.yaml", Contents(Runfile("federates/combat/scenario.yaml")));
@@ -56,6 +56,7 @@ TEST(CombatTest, OneSeedGivesOneTraceAndAnotherSeedAnother) {
   for (const char* transport : {"auto", "multicast", "unicast"}) {
     const Json again = OnOneHost({"--seed", "7", "--transport", transport});
     EXPECT_EQ(again.at("trace"), first.at("trace")) << transport;
+    EXPECT_EQ(Total(again, "shared_bytes") > 1'000'000, transport == std::string("auto"));
     EXPECT_EQ(Member(again, "umpire").at("results"), Member(first, "umpire").at("results"));
   }
   EXPECT_NE(OnOneHost({"--seed", "8"}).at("trace"), first.at("trace"));
@@ -88,6 +89,17 @@ TEST(CombatTest, FourHostsAndFourServiceProcessesGiveTheSameTraceOverMulticast) 
     }
   }
   Hosts({"loss", "0"});
+}
+
+TEST(CombatTest, AMixtureOfSharedMemoryAndMulticastGivesTheSameTrace) {
+  const Json expected = OnOneHost({"--transport", "unicast"}).at("trace");
+  for (const char* loss : {"5", "0"}) {
+    Hosts({"loss", loss});
+    const Json summary = RunCombat(SpreadOverHosts(2), {"--interface", "eth0"});
+    EXPECT_EQ(summary.at("trace"), expected);
+    for (const char* counter : {"shared_bytes", "multicast_bytes"})
+      EXPECT_GT(Total(summary, counter), 1'000'000) << counter;
+  }
 }
 
 TEST(CombatTest, AMistakeInTheScenarioIsReportedWithItsLine) {

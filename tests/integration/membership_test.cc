@@ -129,6 +129,8 @@ TEST(MembershipTest, AnObserverThatStopsListeningSlowsNobodyAndIsToldWhatItMisse
             };
             f.Subscribe("State", note, note);
             f.OnDeparture([&](const Departure& d) {
+              // It may fall behind again before it has discovered anything afresh.
+              if (log.back() == "removed") return;
               log.emplace_back(d.kind == Departure::Kind::kMissed ? "missed" : "left");
             });
             while (log.empty()) f.Poll(kForever);

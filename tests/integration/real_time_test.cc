@@ -89,7 +89,7 @@ TEST(RealTimeTest, PauseResumeAndRateActOnEveryoneAtOneTime) {
          PuppetFile(rate, {"name: a", "name: b, on_loss: continue", "name: c"}, /*on_hosts=*/true),
          "--interface", "eth0"}));
     WaitForSteps(run, "a");
-    const Time paused = *model::ParseTime(Process(Lrd({"pause"})).WaitFor("is paused at (.*)\n"));
+    const Time paused = *model::ParseTime(Process(Lrd({"pause"})).WaitFor("is paused at (.*),"));
     for (const char* name : {"a", "b", "c"}) {
       run.WaitFor(absl::StrCat(name, " has waited .* at ", model::FormatTime(paused / 1ms * 1ms),
                                " for `lrd resume`"));
@@ -104,6 +104,17 @@ TEST(RealTimeTest, PauseResumeAndRateActOnEveryoneAtOneTime) {
     StopPuppets();
     EXPECT_EQ(run.Wait(), 0);
   }
+}
+
+TEST(RealTimeTest, AChangeOfPaceNamesTheMemberThatHoldsItUp) {
+  Process run(Lrd({"run", PuppetFile("rate: 1", {"name: a", "name: b"})}));
+  WaitForSteps(run, "a");
+  EXPECT_EQ(Process(Lrd({"rate", ""})).Wait(), 2);
+  kill(PidOf(run, "b"), SIGSTOP);
+  Process pause(Lrd({"pause", "--json"}));
+  pause.WaitFor("waiting for b to agree the pace");
+  kill(PidOf(run, "b"), SIGCONT);
+  EXPECT_EQ(pause.json().at("paused"), true);
 }
 
 TEST(RealTimeTest, AClockThatCannotLockFailsTheRunByName) {

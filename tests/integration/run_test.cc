@@ -108,6 +108,10 @@ TEST(RunTest, StatusSaysWhenNothingIsListening) {
 TEST(RunTest, EveryBenchmarkVerifiesItsMessagesAndGivesItsFigure) {
   for (const auto& [workload, figure] : {std::pair("lockstep", "steps_per_second"),
                                          {"pingpong", "p99_us"},
+                                         {"ring", "steps_per_second"},
+                                         {"phold", "events_in_all_per_second"},
+                                         {"objects", "updates_per_second"},
+                                         {"startup", "private_mib"},
                                          {"fanout", "messages_per_second"}}) {
     Process bench(Lrd({"bench", workload, "--seconds", "0.05", "--bytes", "3000", "--json"}));
     EXPECT_EQ(bench.Wait(), 0);

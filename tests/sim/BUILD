@@ -63,6 +63,7 @@ lrd_library(
         "//federates/sdk/core:engine",
         "//model:text",
         "//multicast:link",
+        "//net:shared_memory",
         "@env//:absl",
     ],
 )

@@ -286,6 +286,7 @@ class Checker {
     Scenario again = scenario_;
     ++again.schedule_seed;
     again.faults.clear();
+    again.large_federation = again.large_federation > 2 ? 2 : 100;
     again.weather.multicast = !again.weather.multicast;
     Traces expected = sequential ? RunSequentially(scenario_) : TracesOf(Simulate(again));
     for (const auto& [name, trace] : TracesOf(record_)) {

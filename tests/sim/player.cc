@@ -110,16 +110,15 @@ void Player::Do(const Turn::Action& action, Instant now) {
 void Player::TakeDeliveries() {
   net::ByteQueue batch;
   engine_.TakeDeliveries(batch);
-  core::Delivery delivery;
-  for (std::string_view rest = batch.view(); !rest.empty();
-       rest.remove_prefix(core::QueuedSize(delivery))) {
-    net::ByteReader in(core::PeekDelivery(rest, delivery));
+  size_t next = 0;
+  core::VisitDeliveries(batch, next, [&](const core::Delivery& delivery, std::string_view payload) {
+    net::ByteReader in(payload);
     Life::Told told{
         {.timestamped = delivery.timestamped, .tag = delivery.tag, .sender = *delivery.sender},
         delivery.member};
     Event& event = told.event;
     if (core::IsMessage(delivery.kind)) {
-      if (!subscribed_.contains(delivery.subscription)) continue;
+      if (!subscribed_.contains(delivery.subscription)) return;
       event.kind = static_cast<Kind>(static_cast<int>(delivery.kind) - 1);
       event.class_id = subscribed_[delivery.subscription];
       if (event.kind == Kind::kDiscover || event.kind == Kind::kRemove) {
@@ -141,7 +140,7 @@ void Player::TakeDeliveries() {
     }
     model_.OnEvent(event);
     life_.told.push_back(std::move(told));
-  }
+  });
 }
 
 }  // namespace lrd::sim

@@ -5,10 +5,14 @@
 
 #include "absl/strings/str_cat.h"
 #include "model/text.h"
+#include "net/shared_memory.h"
 
 namespace lrd::sim {
 
 using enum ControlPlane::Service;
+
+// Less than the credit that is given before two have met, so that rings are overrun too.
+constexpr size_t kRingSize = 16 << 10;
 
 Process::Process(World* world, int host, uint32_t incarnation)
     : world_(*world),
@@ -24,7 +28,8 @@ Process::Process(World* world, int host, uint32_t incarnation)
                .constrained = role_.constrained,
                .observer = role_.observer,
                .lookahead = role_.lookahead,
-               .inbox_allowance = kInboxAllowance}),
+               .inbox_allowance = kInboxAllowance,
+               .large_federation = world->scenario.large_federation}),
       player_(&engine_, world->scenario.model_seed, &life_, &world->record) {
   v1::Member& member = ticket_.member;
   member.set_name(role_.name);
@@ -32,6 +37,11 @@ Process::Process(World* world, int host, uint32_t incarnation)
   member.set_datagram_size(world_.scenario.weather.datagram_size);
   member.set_regulating(role_.regulating);
   member.set_constrained(role_.constrained);
+  member.set_step_ns(role_.step.count());
+  if (role_.memory != 0) {
+    const size_t size = multicast::Segment::Size(kRingSize);
+    ticket_.segment.emplace(*net::MapSharedMemory(*net::CreateSharedMemory(size), size), kRingSize);
+  }
   v1::Settings settings;
   settings.set_rate(world_.scenario.rate);
   engine_.pacer().Configure(settings, role_.observer);
@@ -111,10 +121,38 @@ bool Process::SendToGroup(multicast::Channel channel, std::string_view train,
   return true;
 }
 
+void Process::Wake(multicast::MemberId peer, const multicast::Segment& /*segment*/,
+                   multicast::Segment::Sleep /*sleep*/) {
+  Process* other =
+      *std::ranges::find(world_.members, peer, [](const Process* p) { return p->life_.member; });
+  world_.scheduler.In(world_.random.UpTo(world_.scenario.weather.delay),
+                      [other] { other->Run([] {}); });
+}
+
 void Process::JoinGroup(multicast::Channel channel) {
   // A switch takes a moment to learn of it.
   world_.scheduler.In(world_.random.UpTo(4 * world_.scenario.weather.delay),
                       [this, channel] { groups_.set(channel); });
+}
+
+void Process::MeetNeighbours() {
+  for (Process* other : world_.members) {
+    if (role_.memory == 0 || other->role_.memory != role_.memory) continue;
+    for (const auto& [one, two] : {std::pair(this, other), std::pair(other, this)}) {
+      if (one->engine_.parts().peers.Find(two->life_.member) == nullptr ||
+          !one->met_.insert(two).second)
+        continue;
+      world_.scheduler.In(
+          world_.random.UpTo(world_.random.Percent(80) ? Duration(0)
+                                                       : std::chrono::milliseconds(20)),
+          [one, two] {
+            one->Run([one, two] {
+              one->engine_.transport().AddSegment(two->life_.member, *two->ticket_.segment,
+                                                  one->now());
+            });
+          });
+    }
+  }
 }
 
 void Process::SendTo(Process& peer, std::string_view train, size_t datagram_size) {
@@ -136,6 +174,7 @@ void Process::Pump() {
   for (bool played = alive_; played;) {
     const Tag granted = engine_.time().granted();
     ReadClock();
+    if (engine_.begun()) engine_.ReadNeighbours(now());
     engine_.Update(now());
     if (engine_.time().granted() != granted) life_.last_grant = now();
     if (engine_.time().granted().time != granted.time && world_.scenario.rate != 0) {
@@ -154,6 +193,10 @@ void Process::Pump() {
     life_.most_bytes_held = std::max(life_.most_bytes_held, bytes);
     played = player_.Play(now(), world_.random);
     if (played) played_ = now();
+    if (ticket_.segment) {
+      ticket_.segment->Take(multicast::Segment::kDatagram);
+      played |= engine_.begun() && !ticket_.segment->PrepareToSleep(multicast::Segment::kOnSockets);
+    }
   }
   if (!alive_) return;
   if (engine_.earliest_start() && !std::exchange(admitting_, true)) Admit();
@@ -263,7 +306,10 @@ void Process::OnView(const v1::View& view) {
   }
   view_ = view;
 
-  if (engine_.begun()) engine_.OnView(view_, now());
+  if (engine_.begun()) {
+    engine_.OnView(view_, now());
+    MeetNeighbours();
+  }
   if (!view_.started() || std::exchange(beginning_, true)) return;
   if (ticket_.routes.planned()) return Begin();
   Call(
@@ -281,6 +327,7 @@ void Process::Begin() {
   world_.members.push_back(this);
   engine_.Begin(ticket_, this, now());
   engine_.OnView(view_, now());
+  MeetNeighbours();
 }
 
 void Process::Admit() {

@@ -4,6 +4,7 @@
 #include <bitset>
 #include <deque>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "federates/sdk/core/engine.h"
@@ -52,7 +53,11 @@ class Process : public multicast::Link {
   bool SendToPeer(multicast::MemberId peer, std::string_view train, size_t datagram_size) override;
   bool SendToGroup(multicast::Channel channel, std::string_view train,
                    size_t datagram_size) override;
+  void Wake(multicast::MemberId peer, const multicast::Segment& segment,
+            multicast::Segment::Sleep sleep) override;
   void JoinGroup(multicast::Channel channel) override;
+  // Gets the segments of the neighbours in its view, sooner or later.
+  void MeetNeighbours();
   void SendTo(Process& peer, std::string_view train, size_t datagram_size);
 
   // Runs a task in this process, and then whatever follows from it.
@@ -90,6 +95,7 @@ class Process : public multicast::Link {
   v1::View view_;
   v1::Admission admission_;
   std::bitset<multicast::kMaxChannels> groups_;
+  std::set<const Process*> met_;  // The neighbours whose segment it has been given.
 
   bool alive_ = true;
   int pauses_ = 0;

@@ -115,9 +115,20 @@ Scenario Scenario::FromSeed(uint64_t seed) {
   const int count = 2 + random.Below(random.Percent(5) ? 15 : 4);
   const int event_percent = random.Pick({0, 50, 100});
   for (int i = 0; i < count; ++i) scenario.roles.push_back(RandomRole(random, i, event_percent));
-  if (random.Percent(2)) {
-    AddFlood(random, scenario);
-    return scenario;
+  const bool flood = random.Percent(2);
+  if (flood) AddFlood(random, scenario);
+  const int memories = random.Pick({0, 0, 1, 3});
+  for (Role& role : scenario.roles) role.memory = memories == 1 ? 1 : random.Below(memories + 1);
+  if (flood) return scenario;
+
+  if (random.Percent(60)) scenario.large_federation = 2 + random.Below(count - 1);
+  // Promises are quiet only among steppers that have little to say to everybody.
+  if (scenario.large_federation <= count && random.Percent(60)) {
+    for (Role& role : scenario.roles) {
+      if (role.step == 0ns) role.step = 2ns;
+      role.publishes &= random.Next();
+      role.subscribes &= random.Next();
+    }
   }
 
   const bool joins = random.Percent(35);
@@ -174,17 +185,20 @@ bool Scenario::HasFixedRoster() const {
 std::string Scenario::ToString() const {
   using model::FormatTime;
   std::string text = absl::StrFormat(
-      "%s, %d%% loss, bursts %v, delay %s, control delay %s, rate %s\n",
+      "%s, %d%% loss, bursts %v, delay %s, control delay %s, rate %s, large from %d\n",
       weather.multicast ? "multicast" : "unicast", weather.loss_percent, weather.bursts,
-      FormatTime(weather.delay), FormatTime(weather.control_delay), model::FormatRate(rate));
+      FormatTime(weather.delay), FormatTime(weather.control_delay), model::FormatRate(rate),
+      large_federation);
   for (const Role& r : roles) {
-    absl::StrAppendFormat(
-        &text, "%s:%s%s%s%s%s %s, lookahead %s, step %s, until %s, publishes %s, subscribes %s\n",
-        r.name, r.regulating ? " regulating" : "", r.constrained ? " constrained" : "",
-        r.observer ? " observer" : "", r.late ? " late" : "",
-        r.changes_subscriptions ? " resubscribing" : "", v1::LossPolicy_Name(r.on_loss),
-        FormatTime(r.lookahead), FormatTime(r.step), FormatTime(r.until), r.publishes.to_string(),
-        r.subscribes.to_string());
+    absl::StrAppendFormat(&text,
+                          "%s:%s%s%s%s%s %s, lookahead %s, step %s, until %s, publishes %s, "
+                          "subscribes %s, memory %d\n",
+                          r.name, r.regulating ? " regulating" : "",
+                          r.constrained ? " constrained" : "", r.observer ? " observer" : "",
+                          r.late ? " late" : "", r.changes_subscriptions ? " resubscribing" : "",
+                          v1::LossPolicy_Name(r.on_loss), FormatTime(r.lookahead),
+                          FormatTime(r.step), FormatTime(r.until), r.publishes.to_string(),
+                          r.subscribes.to_string(), r.memory);
   }
   constexpr const char* kNames[] = {"kill",   "power cut", "suspend",         "freeze", "partition",
                                     "deafen", "mute",      "service restart", "pause",  "rate"};

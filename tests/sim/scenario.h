@@ -28,6 +28,7 @@ struct Role {
   bool observer = false;
   v1::LossPolicy on_loss = v1::LOSS_POLICY_FAIL;
   bool late = false;
+  int memory = 0;      // Roles with the same number share memory, unless it is 0.
   Duration launch{0};  // When its process starts.
 
   Classes publishes;
@@ -85,7 +86,8 @@ struct Scenario {
 
   uint64_t model_seed = 0;
   uint64_t schedule_seed = 0;  // For the network, and all else that must not affect a trace.
-  double rate = 0;             // Of a paced run.
+  int large_federation = 16;
+  double rate = 0;  // Of a paced run.
   std::vector<Role> roles;
   std::vector<Fault> faults;
   Weather weather;

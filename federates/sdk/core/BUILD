@@ -1,4 +1,4 @@
-load("//tools:rules.bzl", "lrd_library")
+load("//tools:rules.bzl", "lrd_library", "lrd_test")
 
 package(default_visibility = [
     "//federates/sdk:__pkg__",
@@ -59,6 +59,7 @@ lrd_library(
 lrd_library(
     name = "history",
     deps = [
+        ":object_table",
         ":records",
         "//net:byte_queue",
         "@env//:absl",
@@ -94,6 +95,7 @@ lrd_library(
 lrd_library(
     name = "outbox",
     deps = [
+        ":object_table",
         ":publisher",
         ":time_keeper",
         "//model:text",
@@ -106,6 +108,7 @@ lrd_library(
 lrd_library(
     name = "parts",
     deps = [
+        ":combiner",
         ":inbox",
         ":outbox",
         ":pacer",
@@ -202,4 +205,24 @@ lrd_library(
         "//proto:time_proto",
         "@env//:absl",
     ],
+)
+
+lrd_library(
+    name = "combiner",
+    deps = [
+        ":peer",
+        ":record_writer",
+        ":time_keeper",
+        "//multicast:transport",
+    ],
+)
+
+lrd_library(
+    name = "object_table",
+    deps = ["@env//:absl"],
+)
+
+lrd_test(
+    name = "object_table_test",
+    deps = [":object_table"],
 )

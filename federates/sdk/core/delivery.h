@@ -2,7 +2,7 @@
 #define LRD_FEDERATES_SDK_CORE_DELIVERY_H_
 
 #include <cstdint>
-#include <cstring>
+#include <new>
 #include <string>
 #include <string_view>
 
@@ -16,6 +16,14 @@ namespace lrd::core {
 // The payload of kSubscribe is a class name; of kDiscover and kRemove, it starts with the object's
 // name; of kLost, it is a LossDetail.
 struct Delivery {
+  // Field by field. A plain copy of one that was just made waits for each of its small stores, and
+  // that would be a quarter of a subscriber's time.
+  [[gnu::always_inline]] Delivery Copy() const {
+    return {kind,         timestamped, channel, member,
+            subscription, size,        sender,  {tag.time, tag.microstep},
+            count,        object,      sent};
+  }
+
   Kind kind = Kind::kInteraction;
   bool timestamped = false;
   Channel channel = 0;
@@ -37,21 +45,36 @@ struct LossDetail {
       true;  // If not, the model is not told, because some survivors may not have met it.
 };
 
-inline void PushDelivery(net::ByteQueue& queue, const Delivery& delivery,
-                         std::string_view payload) {
-  net::ByteWriter out(queue.Reserve(sizeof delivery + payload.size()));
-  out.Fixed(delivery);
-  out.Bytes(payload);
-  queue.Commit(out.size());
+// With padding, so that the next one is aligned and can be used where it lies.
+inline size_t QueuedSize(const Delivery& delivery) {
+  return sizeof delivery + ((delivery.size + 7) & ~size_t{7});
 }
 
-// Reads the delivery at the front of `queue`, and returns its payload.
-inline std::string_view PeekDelivery(std::string_view queue, Delivery& delivery) {
-  std::memcpy(&delivery, queue.begin(), sizeof delivery);
-  return {queue.data() + sizeof delivery, delivery.size};
+[[gnu::always_inline]] inline void PushDelivery(net::ByteQueue& queue, const Delivery& delivery,
+                                                std::string_view payload) {
+  char* place = queue.Reserve(QueuedSize(delivery));
+  queue.Commit(QueuedSize(delivery));
+  new (place) Delivery(delivery.Copy());
+  net::ByteWriter(place + sizeof delivery).Bytes(payload);
 }
 
-inline size_t QueuedSize(const Delivery& delivery) { return sizeof delivery + delivery.size; }
+// The delivery at the front of `queue`, and the payload of one that lies in a queue.
+inline const Delivery& FirstDelivery(std::string_view queue) {
+  return *reinterpret_cast<const Delivery*>(queue.begin());
+}
+inline std::string_view PayloadOf(const Delivery& queued) {
+  return {reinterpret_cast<const char*>(&queued + 1), queued.size};
+}
+
+// Visits the deliveries from `next` on. That has passed each before it is visited, so if `visit`
+// throws, another call carries on.
+void VisitDeliveries(const net::ByteQueue& queue, size_t& next, auto visit) {
+  while (next < queue.size()) {
+    const Delivery& delivery = FirstDelivery(queue.view().substr(next));
+    next += QueuedSize(delivery);
+    visit(delivery, PayloadOf(delivery));
+  }
+}
 
 }  // namespace lrd::core
 

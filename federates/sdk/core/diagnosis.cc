@@ -19,10 +19,17 @@ std::vector<std::string> NamesOf(const Parts& parts,
   return names;
 }
 
-Wait ExplainPace(const Pacer& pacer) {
+Wait ExplainPace(const Parts& parts) {
+  const Pacer& pacer = parts.pacer;
   if (!pacer.has_clock()) return {{"its clock"}, "to lock"};
-  if (pacer.pace().changing())
-    return {{"TimeService"}, "to agree the pace with every member; is that service running?"};
+  if (pacer.pace().changing()) {
+    Wait wait{.why = "to agree the pace, for which it must be running, with its clock locked"};
+    for (const MemberId id : pacer.holdouts().missing()) {
+      if (const Peer* peer = parts.peers.Find(id)) wait.who.push_back(*peer->name);
+    }
+    return wait.who.empty() ? Wait{{"TimeService"}, "to agree the pace; is that service running?"}
+                            : wait;
+  }
   return pacer.pace().paused() ? Wait{{"`lrd resume`"}, "because the run is paused"} : Wait{};
 }
 
@@ -51,7 +58,7 @@ Wait ExplainWait(const Parts& parts, Instant now) {
   }
   if (parts.time.pending()) {
     const Tag target = parts.time.Target(parts.inbox.Earliest());
-    if (!parts.pacer.IsDue(target.time)) return ExplainPace(parts.pacer);
+    if (!parts.pacer.IsDue(target.time)) return ExplainPace(parts);
     if (!parts.time.CanGrant(target) || parts.time.Bound() == Tag::BeforeStart()) {
       return ExplainBound(parts, target);
     }

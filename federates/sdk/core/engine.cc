@@ -105,13 +105,15 @@ void Engine::Begin(const Ticket& ticket, multicast::Link* link, Instant now) {
           .socket_buffer_size = ticket.socket_buffer_size,
           .always_multicast = ticket.always_multicast,
           .silence_timeout = Duration(ticket.response.silence_timeout_ns()),
-          .joined = ticket.asked},
+          .joined = ticket.asked,
+          .segment = ticket.segment},
       link, &reader_, now);
   parts_.writer.Attach(&*parts_.transport);
+  parts_.combiner.Attach(parts_.self, &*parts_.transport);
   membership_.set_network({ticket.response.key(), ticket.member.datagram_size(), ticket.multicast});
   Publisher::Routes routes;
   for (const auto& [name, channel] : ticket.routes.channels()) {
-    routes[name] = channel % multicast::kMaxChannels;
+    routes[name] = channel % kTimeChannel;
   }
   parts_.publisher.SetRoutes(std::move(routes));
 }
@@ -192,6 +194,11 @@ void Engine::OnDatagram(absl::Span<char> datagram, Instant now) {
   parts_.transport->OnDatagram(datagram, now);
 }
 
+bool Engine::ReadNeighbours(Instant now) {
+  parts_.now = now;
+  return failure().ok() && parts_.transport->ReadNeighbours(now);
+}
+
 void Engine::Update(Instant now) {
   if (!begun() || !failure().ok()) return;
   parts_.now = now;
@@ -199,7 +206,10 @@ void Engine::Update(Instant now) {
   if (greeter_.has_work()) greeter_.Update();
   // The model may have seen what only we hold of a lost member, so the others must get it first.
   if (goodbye_owed_ && !membership_.has_work()) SayGoodbye();
+  parts_.combiner.Apply();
   Advance(now);
+  if (parts_.combiner.OwesPromise(now)) parts_.WritePromise(/*repeat=*/true);
+  parts_.combiner.Combine();
   flow_.Update();
   parts_.transport->Flush(now);
   // The peers of one that is done may have forgotten it before it hears that it has left.
@@ -211,7 +221,7 @@ void Engine::Update(Instant now) {
 
 Instant Engine::next_time() const {
   if (!begun() || !failure().ok()) return kNever;
-  Instant next = parts_.transport->next_time();
+  Instant next = std::min(parts_.transport->next_time(), parts_.combiner.next_time());
   if (parts_.pacer.is_active()) {
     const Duration target =
         parts_.time.pending() ? parts_.time.Target(parts_.inbox.Earliest()).time : model::kForever;

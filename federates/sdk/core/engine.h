@@ -39,6 +39,7 @@ class Engine {
     bool multicast = false;
     bool always_multicast = false;
     size_t socket_buffer_size = 0;
+    std::optional<multicast::Segment> segment;
   };
 
   explicit Engine(Config config);
@@ -110,6 +111,10 @@ class Engine {
   // ---- From the network and the timer.
 
   void OnDatagram(absl::Span<char> datagram, Instant now);
+  // Takes what the neighbours have written. Returns whether there was anything.
+  bool ReadNeighbours(Instant now);
+  // Only after Begin(), to introduce neighbours.
+  multicast::Transport& transport() { return *parts_.transport; }
   void Update(Instant now);
   // The part of Update() that writes promises and grants. It leaves sending for later.
   void Advance(Instant now);
@@ -124,6 +129,7 @@ class Engine {
   bool begun() const { return parts_.transport.has_value(); }
   // Grows whenever a peer's stream has moved on.
   uint64_t bytes_read() const { return reader_.bytes_read(); }
+
   // Whether taking the deliveries may free a sender, so that Update() should follow.
   bool is_throttling() const { return flow_.is_throttling(); }
 

@@ -21,7 +21,8 @@ bool FlowControl::ShouldThrottle(const Peer& peer) const {
   // What we are waiting for may be queued behind its data.
   const bool needed = blocked_ == Blocked::kOnOthers || !parts_.time.started() ||
                       membership_.IsChanging() ||
-                      peer.promised <= parts_.time.Target(parts_.inbox.Earliest());
+                      (peer.id == parts_.combiner.hub() ? parts_.time.Bound() : peer.promised) <=
+                          parts_.time.Target(parts_.inbox.Earliest());
   return !needed;
 }
 

@@ -1,20 +1,33 @@
 #include "federates/sdk/core/history.h"
 
-#include <algorithm>
-#include <vector>
-
 #include "absl/log/check.h"
 
 namespace lrd::core {
 namespace {
 
 // Takes the next field, and returns its whole encoding; nothing at the end.
-std::string_view TakeField(net::ByteReader& in, Value& value) {
+[[gnu::always_inline]] inline std::string_view TakeField(net::ByteReader& in, Value& value) {
   const std::string_view before = in.rest();
   return ReadField(in, value) ? before.substr(0, before.size() - in.rest().size()) : "";
 }
 
-Event ParseOwn(std::string_view log) {
+// Whether `update` has the fields of `stored`, in their order and with their sizes.
+bool HasShapeOf(std::string_view update, std::string_view stored) {
+  if (update.size() != stored.size()) return false;
+  net::ByteReader in(update);
+  for (Value value; !in.empty();) {
+    const char* head = in.rest().begin();
+    if (!ReadField(in, value)) return false;
+    // A few bytes, for which a loop is quicker than a call.
+    for (const char* other = stored.begin() + (head - update.begin());
+         head != value.bytes.begin();) {
+      if (*head++ != *other++) return false;
+    }
+  }
+  return true;
+}
+
+[[gnu::always_inline]] inline Event ParseOwn(std::string_view log) {
   Event event;
   CHECK(ParseEvent(log.substr(0, RecordSize(log)), event));
   return event;
@@ -26,6 +39,10 @@ void MergeValues(std::string_view update, std::string& payload) {
   net::ByteReader name(payload);
   name.String();
   const size_t first = payload.size() - name.rest().size();
+  if (HasShapeOf(update, name.rest())) [[likely]] {
+    update.copy(payload.data() + first, update.size());
+    return;
+  }
   // Updates mostly list their fields in the same order, so each search starts where the last ended.
   size_t next = first;
   const auto replace = [&](size_t from, size_t to, std::string_view wanted, std::string_view with) {
@@ -50,14 +67,13 @@ void MergeValues(std::string_view update, std::string& payload) {
   }
 }
 
-void History::Fold(const Event& event) {
+void History::Fold(const Event& event, std::string_view payload) {
   if (event.kind == Kind::kUpdate) {
-    MergeValues(event.payload, objects_.at(event.object).payload);
+    MergeValues(payload, objects_.Find(event.object)->payload);
   } else if (event.kind == Kind::kDiscover) {
-    objects_[event.object] = {next_serial_++, event.class_id, event.timestamped,
-                              std::string(event.payload)};
+    objects_.Add(event.object, {event.class_id, event.timestamped, std::string(payload)});
   } else if (event.kind == Kind::kRemove) {
-    objects_.erase(event.object);
+    objects_.Remove(event.object);
   }
 }
 
@@ -67,25 +83,20 @@ void History::FoldThrough(Tag tag) {
   for (; !rest.empty(); rest.remove_prefix(RecordSize(rest))) {
     const Event event = ParseOwn(rest);
     if (event.tag > tag) break;
-    Fold(event);
+    Fold(event, event.payload);
   }
   log_.PopFront(log_.size() - rest.size());
 }
 
 void History::Replay(absl::FunctionRef<void(const Event&)> visit) const {
-  std::vector<const decltype(objects_)::value_type*> ordered;
-  ordered.reserve(objects_.size());
-  for (const auto& entry : objects_) ordered.push_back(&entry);
-  std::ranges::sort(ordered, {}, [](const auto* entry) { return entry->second.serial; });
-  for (const auto* entry : ordered) {
-    const auto& [id, object] = *entry;
+  objects_.ForEach([&](uint64_t id, const Object& object) {
     visit({.kind = Kind::kDiscover,
            .timestamped = object.timestamped,
            .class_id = object.class_id,
            .tag = folded_through_,
            .object = id,
            .payload = object.payload});
-  }
+  });
   for (std::string_view rest = log_.view(); !rest.empty(); rest.remove_prefix(RecordSize(rest))) {
     visit(ParseOwn(rest));
   }

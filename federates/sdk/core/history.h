@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <string>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
+#include "federates/sdk/core/object_table.h"
 #include "federates/sdk/core/records.h"
 #include "net/byte_queue.h"
 
@@ -23,7 +23,7 @@ class History {
   size_t log_size() const { return log_.size(); }
 
   // Applies a discovery, update or removal to the objects.
-  void Fold(const Event& event);
+  void Fold(const Event& event, std::string_view payload);
   // Folds in the log up to and including `tag`.
   void FoldThrough(Tag tag);
 
@@ -32,14 +32,12 @@ class History {
 
  private:
   struct Object {
-    uint64_t serial = 0;
     uint32_t class_id = 0;
     bool timestamped = false;
     std::string payload;  // As in a discovery: its name, and the newest value of each attribute.
   };
 
-  absl::flat_hash_map<uint64_t, Object> objects_;
-  uint64_t next_serial_ = 0;
+  ObjectTable<Object> objects_;
   Tag folded_through_;
   net::ByteQueue log_;
 };

@@ -1,71 +1,74 @@
 #include "federates/sdk/core/inbox.h"
 
 #include <algorithm>
+#include <bit>
 #include <tuple>
 
 namespace lrd::core {
-
 Inbox::Source* Inbox::Open(const std::string* name) {
   const auto place = std::ranges::upper_bound(
       sources_, *name, {}, [](const auto& source) -> const std::string& { return *source->name_; });
   Source* source = sources_.insert(place, std::make_unique<Source>())->get();
   source->name_ = name;
+  Rank();
   return source;
+}
+
+void Inbox::Rank() {
+  filled_.assign(sources_.size() / 64 + 1, 0);
+  for (size_t rank = 0; rank < sources_.size(); ++rank) {
+    sources_[rank]->rank_ = rank;
+    if (sources_[rank]->bytes_ > 0) filled_[rank / 64] |= BitOf(rank);
+  }
 }
 
 void Inbox::Close(Source* source) {
   if (source->bytes_ == 0) {
     std::erase_if(sources_, [source](const auto& other) { return other.get() == source; });
+    Rank();
   } else {
     source->closed_ = true;
     ++closed_;
   }
 }
 
-void Inbox::Push(Source& source, const Delivery& delivery, std::string_view payload) {
-  const size_t index = QueueOf(delivery);
-  if (index >= source.queues_.size()) source.queues_.resize(index + 1);
-  Source::Queue& queue = source.queues_[index];
-  PushDelivery(queue.events, delivery, payload);
-  queue.last = delivery.tag;
-  source.bytes_ += QueuedSize(delivery);
-  bytes_ += QueuedSize(delivery);
-  source.first_ = std::min(source.first_, delivery.tag);
-  earliest_ = std::min(earliest_, delivery.tag);
-}
-
 void Inbox::Drain(Tag tag, Visitor visit) {
   while (bytes_ > 0 && earliest_ <= tag) {
     const Tag current = std::exchange(earliest_, Tag::Forever());
-    for (const auto& source : sources_) {
-      if (source->first_ == current) DrainAt(*source, current, visit);
-      earliest_ = std::min(earliest_, source->first_);
+    for (size_t word = 0; word < filled_.size(); ++word) {
+      for (uint64_t bits = filled_[word]; bits != 0; bits &= bits - 1) {
+        Source& source = *sources_[64 * word + std::countr_zero(bits)];
+        if (source.first_ == current) DrainAt(source, current, visit);
+        if (source.bytes_ == 0) filled_[word] &= ~BitOf(source.rank_);
+        earliest_ = std::min(earliest_, source.first_);
+      }
     }
   }
   if (closed_ > 0) {
     closed_ -= std::erase_if(sources_, [](const auto& s) { return s->closed_ && s->bytes_ == 0; });
+    Rank();
   }
 }
 
 void Inbox::DrainAt(Source& source, Tag tag, Visitor visit) {
   for (;;) {
     Source::Queue* best = nullptr;
-    Delivery first;
+    const Delivery* first = nullptr;
     for (Source::Queue& queue : source.queues_) {
       if (queue.events.empty()) continue;
-      Delivery head;
-      PeekDelivery(queue.events.view(), head);
-      if (best == nullptr || std::tie(head.tag, head.count) < std::tie(first.tag, first.count)) {
+      const Delivery& head = FirstDelivery(queue.events.view());
+      if (first == nullptr || std::tie(head.tag, head.count) < std::tie(first->tag, first->count)) {
         best = &queue;
-        first = head;
+        first = &head;
       }
     }
-    source.first_ = best == nullptr ? Tag::Forever() : first.tag;
-    if (best == nullptr || first.tag != tag) return;
-    visit(first, best->events.view().substr(sizeof first, first.size));
-    best->events.PopFront(QueuedSize(first));
-    source.bytes_ -= QueuedSize(first);
-    bytes_ -= QueuedSize(first);
+    source.first_ = first == nullptr ? Tag::Forever() : first->tag;
+    if (first == nullptr || first->tag != tag) return;
+    visit(*first, PayloadOf(*first));
+    const size_t size = QueuedSize(*first);
+    best->events.PopFront(size);
+    source.bytes_ -= size;
+    bytes_ -= size;
   }
 }
 

@@ -1,6 +1,7 @@
 #ifndef LRD_FEDERATES_SDK_CORE_INBOX_H_
 #define LRD_FEDERATES_SDK_CORE_INBOX_H_
 
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -20,7 +21,7 @@ class Inbox {
    public:
     size_t bytes() const { return bytes_; }
     // The tag of the last event pushed that `delivery` would queue behind.
-    Tag Last(const Delivery& delivery) const {
+    [[gnu::always_inline]] Tag Last(const Delivery& delivery) const {
       return QueueOf(delivery) < queues_.size() ? queues_[QueueOf(delivery)].last : Tag{};
     }
 
@@ -31,6 +32,7 @@ class Inbox {
       Tag last;
     };
     const std::string* name_ = nullptr;
+    size_t rank_ = 0;  // Its place among the sources.
     bool closed_ = false;
     size_t bytes_ = 0;
     Tag first_ = Tag::Forever();
@@ -43,7 +45,19 @@ class Inbox {
   void Close(Source* source);
 
   // The tag must not be before source.Last().
-  void Push(Source& source, const Delivery& delivery, std::string_view payload);
+  [[gnu::always_inline]] void Push(Source& source, const Delivery& delivery,
+                                   std::string_view payload) {
+    const size_t index = QueueOf(delivery);
+    if (index >= source.queues_.size()) source.queues_.resize(index + 1);
+    Source::Queue& queue = source.queues_[index];
+    PushDelivery(queue.events, delivery, payload);
+    queue.last.RaiseTo(delivery.tag);
+    source.bytes_ += QueuedSize(delivery);
+    bytes_ += QueuedSize(delivery);
+    filled_[source.rank_ / 64] |= BitOf(source.rank_);
+    source.first_.LowerTo(delivery.tag);
+    earliest_.LowerTo(delivery.tag);
+  }
 
   // The tag of the first event, or Forever().
   Tag Earliest() const { return earliest_; }
@@ -59,9 +73,12 @@ class Inbox {
   static size_t QueueOf(const Delivery& delivery) {
     return IsMessage(delivery.kind) || delivery.kind == Kind::kMissed ? delivery.channel + 1 : 0;
   }
+  static uint64_t BitOf(size_t rank) { return uint64_t{1} << rank % 64; }
+  void Rank();
   void DrainAt(Source& source, Tag tag, Visitor visit);
 
   std::vector<std::unique_ptr<Source>> sources_;  // By name, and older incarnations first.
+  std::vector<uint64_t> filled_;                  // A bit for each source that has events, by rank.
   Tag earliest_ = Tag::Forever();
   size_t bytes_ = 0;
   int closed_ = 0;

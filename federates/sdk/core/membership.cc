@@ -1,6 +1,7 @@
 #include "federates/sdk/core/membership.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "absl/strings/str_cat.h"
 #include "net/crypto.h"
@@ -52,6 +53,7 @@ void Membership::OnView(const v1::View& view) {
                   .told = peer->goodbye.has_value()};
     lost_.insert(peer->id);
   }
+  ChooseHub(view);
   for (const MemberId id : lost_) Freeze(*parts_.peers.Find(id));
 
   std::vector<Peer*> left;
@@ -69,6 +71,21 @@ void Membership::OnView(const v1::View& view) {
   greeter_.Greet(added);
   agreement_.OnView(view_, std::move(survivors));
   if (any_loss && !parts_.config.observer) Report();
+}
+
+void Membership::ChooseHub(const v1::View& view) {
+  // The one with the shortest step is the most often in a call, where it can do the work.
+  std::vector<std::pair<uint64_t, MemberId>> ranked;
+  if (std::ranges::count_if(view.members(), &v1::Member::regulating) >=
+      parts_.config.large_federation) {
+    for (const v1::Member& member : view.members()) {
+      if (member.regulating() && member.constrained())
+        ranked.emplace_back(member.step_ns() - 1, member.id());
+    }
+  }
+  std::ranges::sort(ranked);
+  const auto ids = std::views::values(ranked);
+  parts_.combiner.OnView({ids.begin(), ids.end()}, view.members().rbegin()->id());
 }
 
 void Membership::Add(const v1::Member& member) {
@@ -90,6 +107,7 @@ void Membership::OnGoodbye(Peer& peer, Delivery delivery) {
   peer.goodbye = delivery.tag;
   if (peer.loss) return;  // Its other channels may still be short. Settle() tells the model.
   parts_.transport->StopSendingTo(peer.id);
+  parts_.combiner.Elect();
 
   parts_.publisher.RemoveMember(peer.id);
   if (peer.observer) return;
@@ -120,6 +138,8 @@ void Membership::Freeze(Peer& peer) {
   parts_.publisher.RemoveMember(peer.id);
   // Its conditional promise is void: the news of its loss is an event that it did not foresee.
   parts_.time.VoidConditional(peer.id);
+  parts_.time.Uncover(peer.id);
+  if (peer.regulating) peer.promised = std::max(peer.promised, parts_.time.PromiseOf(peer.id));
   parts_.transport->Reoffer(peer.id);  // Past any fence, so that the report covers all we hold.
 }
 

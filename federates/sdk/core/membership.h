@@ -46,6 +46,7 @@ class Membership {
   std::optional<Wait> Explain() const;
 
  private:
+  void ChooseHub(const v1::View& view);
   void Add(const v1::Member& member);
   void OnLeft(Peer& peer);
   void Freeze(Peer& peer);

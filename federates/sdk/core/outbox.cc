@@ -27,7 +27,7 @@ Outbox::Outbox(std::string name, bool regulating, size_t max_bytes, const TimeKe
       time_(time),
       publisher_(publisher) {}
 
-absl::Status Outbox::Send(uint32_t class_id, Fields fields, std::optional<Duration> at) {
+absl::Status Outbox::Send(uint32_t class_id, Fields fields, const std::optional<Duration>& at) {
   Event event{.kind = Kind::kInteraction, .class_id = class_id};
   LRD_RETURN_IF_ERROR(Prepare(event, fields, at));
   Submit(event, fields);
@@ -47,7 +47,7 @@ absl::StatusOr<uint64_t> Outbox::Register(uint32_t class_id, std::string_view na
   if (const auto dying = dying_.find(event.object); dying != dying_.end()) {
     event.tag = std::max(event.tag, dying->second);
   }
-  if (!objects_.try_emplace(event.object, Object{class_id, event.tag, event.tag}).second) {
+  if (!objects_.Add(event.object, {class_id, event.tag, event.tag})) {
     return absl::AlreadyExistsError(
         absl::StrCat("this federate already has an object named '", chosen, "'"));
   }
@@ -59,10 +59,10 @@ absl::StatusOr<uint64_t> Outbox::Register(uint32_t class_id, std::string_view na
   return event.object;
 }
 
-absl::Status Outbox::Update(uint64_t object, Fields fields, std::optional<Duration> at) {
-  const auto found = objects_.find(object);
-  if (found == objects_.end()) return NoSuchObject();
-  Object& known = found->second;
+absl::Status Outbox::Update(uint64_t object, Fields fields, const std::optional<Duration>& at) {
+  Object* found = objects_.Find(object);
+  if (found == nullptr) return NoSuchObject();
+  Object& known = *found;
   Event event{.kind = Kind::kUpdate, .class_id = known.class_id, .object = object};
   LRD_RETURN_IF_ERROR(Prepare(event, fields, at));
   if (at && *at < known.born.time) {
@@ -70,19 +70,19 @@ absl::Status Outbox::Update(uint64_t object, Fields fields, std::optional<Durati
                                                    known.born.ToString(),
                                                    ", when the last one of its name is removed"));
   }
-  event.tag = std::max(event.tag, known.born);
-  known.last = std::max(known.last, event.tag);
+  event.tag.RaiseTo(known.born);
+  known.last.RaiseTo(event.tag);
   Submit(event, fields);
   return absl::OkStatus();
 }
 
 absl::Status Outbox::Remove(uint64_t object) {
-  const auto found = objects_.find(object);
-  if (found == objects_.end()) return NoSuchObject();
-  Event event{.kind = Kind::kRemove, .class_id = found->second.class_id, .object = object};
+  const Object* found = objects_.Find(object);
+  if (found == nullptr) return NoSuchObject();
+  Event event{.kind = Kind::kRemove, .class_id = found->class_id, .object = object};
   LRD_RETURN_IF_ERROR(Prepare(event, {}, std::nullopt));
-  if (found->second.last > event.tag) dying_[object] = event.tag = found->second.last;
-  objects_.erase(found);
+  if (found->last > event.tag) dying_[object] = event.tag = found->last;
+  objects_.Remove(object);
   Submit(event, {});
   return absl::OkStatus();
 }
@@ -96,7 +96,7 @@ void Outbox::Announce(Kind kind, uint32_t id, std::string_view payload) {
          {});
 }
 
-absl::Status Outbox::Prepare(Event& event, Fields fields, std::optional<Duration> at) const {
+absl::Status Outbox::Prepare(Event& event, Fields fields, const std::optional<Duration>& at) const {
   const Publisher::Class* published = publisher_->Find(event.class_id);
   if (published == nullptr) [[unlikely]] {
     return absl::InvalidArgumentError("that class did not come from this federate's Publish()");

@@ -10,6 +10,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
+#include "federates/sdk/core/object_table.h"
 #include "federates/sdk/core/publisher.h"
 #include "federates/sdk/core/time_keeper.h"
 
@@ -26,10 +27,10 @@ class Outbox {
          Publisher* publisher);
 
   // `at` is the time of the event; by default, the earliest legal one.
-  absl::Status Send(uint32_t class_id, Fields fields, std::optional<Duration> at);
+  absl::Status Send(uint32_t class_id, Fields fields, const std::optional<Duration>& at);
   // An empty name stands for the next number. Returns the object's id.
   absl::StatusOr<uint64_t> Register(uint32_t class_id, std::string_view name, Fields fields);
-  absl::Status Update(uint64_t object, Fields fields, std::optional<Duration> at);
+  absl::Status Update(uint64_t object, Fields fields, const std::optional<Duration>& at);
   absl::Status Remove(uint64_t object);
   // An event that belongs to no class.
   void Announce(Kind kind, uint32_t id = 0, std::string_view payload = "");
@@ -65,7 +66,7 @@ class Outbox {
   };
 
   // Checks a message, and sets its order and tag.
-  absl::Status Prepare(Event& event, Fields fields, std::optional<Duration> at) const;
+  absl::Status Prepare(Event& event, Fields fields, const std::optional<Duration>& at) const;
   absl::Status CheckTime(Event& event, Duration at) const;
   void Submit(const Event& event, Fields fields);
   void Place(Stored stored);
@@ -83,7 +84,7 @@ class Outbox {
   Duration clock_time_{0};
   bool last_was_timestamped_ = false;
 
-  absl::flat_hash_map<uint64_t, Object> objects_;
+  ObjectTable<Object> objects_;
   // Objects whose removal is held, so that one registered under the same name comes after it.
   absl::flat_hash_map<uint64_t, Tag> dying_;
   uint64_t unnamed_objects_ = 0;

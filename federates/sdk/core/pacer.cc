@@ -35,6 +35,7 @@ void Pacer::OnPace(const v1::Pace& pace) {
   if (pace.number() <= pace_.number() || (observer_ && pace.changing())) return;
   held_at_ = TimeNow().value_or(Duration(0));
   pace_ = pace;
+  holdouts_.Clear();
   active_ = pace.rate() != 0 || pace.paused() || pace.changing();
   granted_.reset();
   slipping_until_ = Duration::min();

@@ -21,6 +21,10 @@ class Pacer {
   void OnPace(const v1::Pace& pace);
   const v1::Pace& pace() const { return pace_; }
 
+  // Whom a change of pace was waiting for, when the TimeService last said.
+  void set_holdouts(v1::HoldResponse holdouts) { holdouts_ = std::move(holdouts); }
+  const v1::HoldResponse& holdouts() const { return holdouts_; }
+
   // Whether it has anything to do. If so, call OnClock() before each of the other calls.
   bool is_active() const { return active_; }
   // Fails if the clock is needed and has not locked in time.
@@ -52,6 +56,7 @@ class Pacer {
   v1::Settings::OverrunPolicy on_overrun_ = v1::Settings::OVERRUN_POLICY_CATCH_UP;
   Duration lock_timeout_{0};
   v1::Pace pace_;
+  v1::HoldResponse holdouts_;
   Duration held_at_{0};  // The time does not go back from here.
 
   clock::Reading reading_;

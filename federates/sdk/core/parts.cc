@@ -13,34 +13,16 @@ Parts::Parts(Config given)
       outbox(config.name, config.regulating, config.max_step_bytes, &time, &publisher),
       subscriber(config.observer) {}
 
-void Parts::Receive(Peer& peer, Delivery& delivery, std::string_view payload) {
-  // Nothing happens at forever: nobody waits for it, so only some would see it.
-  if (resigned || (delivery.tag.IsForever() && config.constrained)) return;
-  delivery.member = peer.id;
-  delivery.sender = peer.name;
-  delivery.size = payload.size();
-  if (!delivery.timestamped || !config.constrained) {
-    Accept(delivery, payload);
-    return;
+Tag Parts::OnLateEvent(const Peer& peer, Tag tag, Tag earliest) {
+  // Nobody waits for an observer, so it can be overtaken. For anyone else this must not happen.
+  if (!config.observer) {
+    Fail(absl::InternalError(absl::StrCat(*peer.name, " sent an event for ", tag.ToString(),
+                                          ", before ", earliest.ToString())));
   }
-  const Tag earliest = std::max(time.granted().Next(), peer.source->Last(delivery));
-  if (delivery.tag < earliest) [[unlikely]] {
-    // Nobody waits for an observer, so it can be overtaken. For anyone else this must not happen.
-    if (!config.observer) {
-      Fail(absl::InternalError(absl::StrCat(*peer.name, " sent an event for ",
-                                            delivery.tag.ToString(), ", before ",
-                                            earliest.ToString())));
-    }
-    delivery.tag = earliest;
-  }
-  inbox.Push(*peer.source, delivery, payload);
+  return earliest;
 }
 
-void Parts::Accept(const Delivery& delivery, std::string_view payload) {
-  if (delivery.kind != Kind::kSubscribe && delivery.kind != Kind::kUnsubscribe) [[likely]] {
-    subscriber.Accept(delivery, payload);
-    return;
-  }
+void Parts::AcceptSubscription(Delivery delivery, std::string_view payload) {
   Peer* peer = peers.Find(delivery.member);
   if (peer == nullptr || peer->loss || peer->goodbye) return;
   const Publisher::Subscription subscription{peer->id, delivery.subscription, std::string(payload)};
@@ -59,7 +41,7 @@ void Parts::WritePromise(bool repeat) {
   if (!config.regulating) return;
   outbox.ReleaseThrough(time.firm());
   const auto promise = time.TakePromise(inbox.Earliest(), outbox.NextHeld(), writer.sent(), repeat);
-  if (promise) writer.WritePromise(*promise);
+  if (promise) combiner.Write(*promise, repeat, now);
 }
 
 }  // namespace lrd::core

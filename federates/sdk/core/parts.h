@@ -1,6 +1,7 @@
 #ifndef LRD_FEDERATES_SDK_CORE_PARTS_H_
 #define LRD_FEDERATES_SDK_CORE_PARTS_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "federates/sdk/core/combiner.h"
 #include "federates/sdk/core/inbox.h"
 #include "federates/sdk/core/outbox.h"
 #include "federates/sdk/core/pacer.h"
@@ -31,6 +33,8 @@ struct Config {
   uint32_t max_microsteps = 100'000;
   // How much of one sender's events may wait for a later grant before the sender is slowed.
   size_t inbox_allowance = 1 << 20;
+  // With this many regulators, promises are combined.
+  int large_federation = 16;
 };
 
 // Whom a blocked call is waiting for. `why` completes the sentence "waiting for WHO ...".
@@ -47,9 +51,31 @@ struct Parts {
   void Fail(absl::Status status) { failure.Update(std::move(status)); }
 
   // Takes in an event from a peer: at once, or at its grant if it is in timestamp order.
-  void Receive(Peer& peer, Delivery& delivery, std::string_view payload);
+  [[gnu::always_inline]] void Receive(Peer& peer, Delivery& delivery, std::string_view payload) {
+    // Nothing happens at forever: nobody waits for it, so only some would see it.
+    if (resigned || (delivery.tag.IsForever() && config.constrained)) return;
+    delivery.member = peer.id;
+    delivery.sender = peer.name;
+    delivery.size = payload.size();
+    if (!delivery.timestamped || !config.constrained) {
+      Accept(delivery, payload);
+      return;
+    }
+    Tag earliest = time.granted().Next();
+    earliest.RaiseTo(peer.source->Last(delivery));
+    if (delivery.tag < earliest) [[unlikely]] {
+      delivery.tag = OnLateEvent(peer, delivery.tag, earliest);
+    }
+    inbox.Push(*peer.source, delivery, payload);
+  }
+
   // Acts on an event whose turn has come.
-  void Accept(const Delivery& delivery, std::string_view payload);
+  [[gnu::always_inline]] void Accept(const Delivery& delivery, std::string_view payload) {
+    if (delivery.kind == Kind::kSubscribe || delivery.kind == Kind::kUnsubscribe) [[unlikely]] {
+      return AcceptSubscription(delivery.Copy(), payload);
+    }
+    subscriber.Accept(delivery, payload);
+  }
 
   // Writes the events that the promise has reached, and the promise if it is news or if `repeat`.
   void WritePromise(bool repeat = false);
@@ -69,7 +95,13 @@ struct Parts {
   Inbox inbox;
   Subscriber subscriber;
   Peers peers;
+  Combiner combiner{&time, &writer, &peers};
   std::optional<multicast::Transport> transport;  // From when the federation starts.
+
+ private:
+  void AcceptSubscription(Delivery delivery, std::string_view payload);
+  // Returns the tag at which to deliver it.
+  Tag OnLateEvent(const Peer& peer, Tag tag, Tag earliest);
 };
 
 }  // namespace lrd::core

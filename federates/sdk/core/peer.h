@@ -33,10 +33,14 @@ struct Peer {
     Channel channel = 0;
   };
   std::vector<Entry> entries;  // By its class id: which subscription of ours takes the class.
-  std::bitset<multicast::kMaxChannels> routed;
+  std::bitset<multicast::kMaxChannels> routed = 1 << kCommonChannel;
   Inbox::Source* source = nullptr;
   Tag promised = Tag::BeforeStart();
   Tag last_event;
+
+  // How far its common stream has been read, and how far when this member last combined promises.
+  uint64_t common_read = 0;
+  uint64_t listed = 0;
 
   std::optional<Tag> goodbye;
 

@@ -41,18 +41,17 @@ void Publisher::Write(const Event& event, Fields fields) {
     return;
   }
   const Class& published = *Find(event.class_id);
-  std::string_view record;
-  if (!published.subscribers->empty()) {
-    record = writer_->WriteMessage(published.channel, event, fields);
-  }
-  if (!event.timestamped && event.kind == Kind::kInteraction) return;
-  if (record.empty()) record = AppendEvent(scratch_, event, fields);
+  const bool wanted = !published.subscribers->empty();
+  const bool kept = event.timestamped || event.kind != Kind::kInteraction;
+  if (!wanted && !kept) return;
+  const EventBytes bytes = wanted ? writer_->WriteMessage(published.channel, event, fields)
+                                  : AppendEvent(scratch_, event, 0, fields);
   if (event.timestamped) {
-    history_.log().Append(record);
-  } else if (Event encoded; ParseEvent(record, encoded)) {
-    history_.Fold(encoded);
+    history_.log().Append(bytes.record);
+  } else {
+    history_.Fold(event, bytes.payload);
   }
-  scratch_.Clear();
+  if (!wanted) scratch_.Clear();
 }
 
 void Publisher::AddSubscriptions(const std::vector<Subscription>& subscriptions,

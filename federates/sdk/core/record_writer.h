@@ -20,14 +20,15 @@ class RecordWriter {
  public:
   void Attach(multicast::Transport* transport) { transport_ = transport; }
 
-  // Returns the record, which lasts until the channel is next used.
-  std::string_view WriteMessage(Channel channel, Event event, Fields fields = {}) {
-    if (event.timestamped) event.count = ++sent_;
-    return AppendEvent(transport_->Writer(channel), event, fields);
+  // The result lasts until the channel is next used.
+  EventBytes WriteMessage(Channel channel, const Event& event, Fields fields = {}) {
+    return AppendEvent(transport_->Writer(channel), event, event.timestamped ? ++sent_ : 0, fields);
   }
   // An event that belongs to no class.
   void WriteAnnouncement(const Event& event);
   void WritePromise(const Promise& promise);
+  // For the receivers of the time channel alone.
+  void WriteQuietPromise(const Promise& promise);
   void WritePeerRecord(const v1::PeerRecord& record, Channel channel = kCommonChannel);
   void WriteFences();
 
@@ -40,7 +41,9 @@ class RecordWriter {
  private:
   multicast::Transport* transport_ = nullptr;
   uint64_t sent_ = 0;
+  // Where each channel's last fence stands: on the common channel, and on the time channel.
   std::array<uint64_t, multicast::kMaxChannels> fenced_{};
+  std::array<uint64_t, multicast::kMaxChannels> quietly_fenced_{};
 };
 
 }  // namespace lrd::core

@@ -3,14 +3,8 @@
 namespace lrd::core {
 namespace {
 
-// Flags in a record's first byte, beside the kind.
-constexpr uint8_t kTimestamped = 0x80;
-constexpr uint8_t kAddressed = 0x40;
-constexpr uint8_t kClocked = 0x20;
 // Enough for any record's fixed part.
 constexpr size_t kMaxHeaderSize = 80;
-
-bool HasObject(Kind kind) { return kind >= Kind::kDiscover && kind <= Kind::kRemove; }
 
 template <typename WriteBody>
 std::string_view Append(net::ByteQueue& queue, uint8_t first, size_t extra, WriteBody write_body) {
@@ -28,29 +22,29 @@ void WriteTag(const Tag& tag, net::ByteWriter& out) {
   out.Varint(tag.microstep);
 }
 
-Tag ReadTag(net::ByteReader& in) {
-  return {Duration(in.Fixed<int64_t>()), static_cast<uint32_t>(in.Varint())};
-}
-
 }  // namespace
 
-std::string_view AppendEvent(net::ByteQueue& out, const Event& event, Fields fields) {
+[[gnu::flatten]] EventBytes AppendEvent(net::ByteQueue& out, const Event& event, uint64_t count,
+                                        Fields fields) {
   const uint8_t first = static_cast<uint8_t>(event.kind) | (event.timestamped ? kTimestamped : 0) |
                         (event.to != 0 ? kAddressed : 0) |
                         (event.sent != Duration(0) ? kClocked : 0);
   const size_t extra = event.payload.size() + MaxEncodedSize(fields);
-  return Append(out, first, extra, [&](net::ByteWriter& body) {
+  size_t head = 0;
+  const std::string_view record = Append(out, first, extra, [&](net::ByteWriter& body) {
     if (event.to != 0) body.Varint(event.to);
     body.Varint(event.class_id);
     if (event.timestamped) {
       WriteTag(event.tag, body);
-      body.Varint(event.count);
+      body.Varint(count);
     }
     if (event.sent != Duration(0)) body.Fixed(event.sent);
     if (HasObject(event.kind)) body.Fixed(event.object);
+    head = 4 + body.size();
     body.Bytes(event.payload);
     WriteFields(fields, body);
   });
+  return {record, {record.data() + head, record.size() - head}};
 }
 
 void AppendPromise(net::ByteQueue& out, const Promise& promise) {
@@ -60,6 +54,18 @@ void AppendPromise(net::ByteQueue& out, const Promise& promise) {
     if (promise.conditional <= promise.firm) return;
     WriteTag(promise.conditional, body);
     body.Fixed(promise.basis);
+  });
+}
+
+void AppendCombined(net::ByteQueue& out, const CombinedPromise& combined) {
+  const size_t extra = combined.positions.size() * 2 * net::kMaxVarintSize;
+  Append(out, static_cast<uint8_t>(Kind::kCombined), extra, [&](net::ByteWriter& body) {
+    WriteTag(combined.bound, body);
+    body.Varint(combined.newest);
+    for (const auto& [member, position] : combined.positions) {
+      body.Varint(member);
+      body.Varint(position);
+    }
   });
 }
 
@@ -90,39 +96,15 @@ void WriteFields(Fields fields, net::ByteWriter& out) {
   }
 }
 
-Kind KindOf(std::string_view record) {
-  const uint8_t first = record.size() > 4 ? record[4] : 0;
-  return static_cast<Kind>(first & ~(kTimestamped | kAddressed | kClocked));
-}
-
-std::string_view BodyOf(std::string_view record) { return record.substr(5); }
-
-bool ParseEvent(std::string_view record, Event& event) {
-  event.kind = KindOf(record);
-  if (event.kind < Kind::kInteraction || event.kind > Kind::kGoodbye) return false;
-  const uint8_t first = record[4];
+std::optional<CombinedPromise> ParseCombined(std::string_view record) {
   net::ByteReader in(BodyOf(record));
-  event.to = (first & kAddressed) != 0 ? in.Varint() : 0;
-  event.class_id = in.Varint();
-  event.timestamped = (first & kTimestamped) != 0;
-  event.tag = event.timestamped ? ReadTag(in) : Tag{};
-  event.count = event.timestamped ? in.Varint() : 0;
-  event.sent = (first & kClocked) != 0 ? in.Fixed<Duration>() : Duration(0);
-  event.object = HasObject(event.kind) ? in.Fixed<uint64_t>() : 0;
-  event.payload = in.rest();
-  return in.ok() && event.tag >= Tag{} && event.sent >= Duration(0);
-}
-
-std::optional<Promise> ParsePromise(std::string_view record) {
-  net::ByteReader in(BodyOf(record));
-  Promise promise{.firm = ReadTag(in), .sent = in.Varint()};
-  promise.conditional = promise.firm;
-  if (!in.empty()) {
-    promise.conditional = ReadTag(in);
-    promise.basis = in.Fixed<uint64_t>();
+  CombinedPromise combined{ReadTag(in), static_cast<MemberId>(in.Varint())};
+  while (!in.empty()) {
+    const MemberId member = in.Varint();
+    combined.positions.emplace_back(member, in.Varint());
   }
-  if (!in.ok() || promise.firm < Tag{} || promise.conditional < promise.firm) return std::nullopt;
-  return promise;
+  if (!in.ok() || combined.bound < Tag{}) return std::nullopt;
+  return combined;
 }
 
 std::optional<Fence> ParseFence(std::string_view record) {

@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "lrd/values.h"
 #include "model/tag.h"
@@ -19,6 +21,7 @@ namespace lrd::core {
 using model::Tag;
 using multicast::Channel;
 using multicast::kCommonChannel;
+using multicast::kTimeChannel;
 using multicast::MemberId;
 
 inline constexpr size_t kMaxValueBytes = 256 << 20;
@@ -40,13 +43,22 @@ enum class Kind : uint8_t {
   kPromise = 16,
   kFence,
   kPeerRecord,
+  kCombined,
+
   // Events that a receiver makes for itself.
   kLost = 24,
   kMissed,
 };
 
+// Flags in a record's first byte, beside the kind.
+inline constexpr uint8_t kTimestamped = 0x80;
+inline constexpr uint8_t kAddressed = 0x40;
+inline constexpr uint8_t kClocked = 0x20;
+
 // Whether events of this kind belong to a class, and so to a channel.
 inline bool IsMessage(Kind kind) { return kind <= Kind::kRemove; }
+
+inline bool HasObject(Kind kind) { return kind >= Kind::kDiscover && kind <= Kind::kRemove; }
 
 struct Event {
   Kind kind = Kind::kInteraction;
@@ -77,7 +89,15 @@ struct Promise {
   friend bool operator==(const Promise&, const Promise&) = default;
 };
 
-// Later records on the common channel wait until `channel` has been read to `position`.
+// The least promise of all regulators whose id is at most `newest`. It counts once the reader has
+// read these members' common streams so far, and likewise for every earlier one.
+struct CombinedPromise {
+  Tag bound;
+  MemberId newest = 0;
+  std::vector<std::pair<MemberId, uint64_t>> positions;
+};
+
+// Later records wait until `channel` has been read to `position`.
 struct Fence {
   Channel channel = 0;
   uint64_t position = 0;
@@ -85,16 +105,23 @@ struct Fence {
 
 // ---- Writing. Each function appends one record.
 
-// `fields` follow the event's payload. Returns the record, which lasts until `out` changes.
-std::string_view AppendEvent(net::ByteQueue& out, const Event& event, Fields fields = {});
+struct EventBytes {
+  std::string_view record;
+  std::string_view payload;  // The end of the record.
+};
+// `count` stands for the event's own, and `fields` follow its payload. The result lasts until `out`
+// changes.
+EventBytes AppendEvent(net::ByteQueue& out, const Event& event, uint64_t count, Fields fields);
 void AppendPromise(net::ByteQueue& out, const Promise& promise);
+void AppendCombined(net::ByteQueue& out, const CombinedPromise& combined);
 void AppendFence(net::ByteQueue& out, const Fence& fence);
 void AppendPeerRecord(net::ByteQueue& out, std::string_view serialized);
 
 size_t MaxEncodedSize(Fields fields);
 void WriteFields(Fields fields, net::ByteWriter& out);
 
-// ---- Reading. A parser returns nothing, or false, for bytes that are not valid.
+// ---- Reading. A parser returns nothing, or false, for bytes that are not valid. Those that run
+// for each message are inlined, so that what they read stays in registers.
 
 // The size of the record at the front of `bytes`, which may be more than they hold. 0 if there are
 // too few bytes to tell.
@@ -102,16 +129,52 @@ inline size_t RecordSize(std::string_view bytes) {
   return bytes.size() < 4 ? 0 : size_t{4} + net::ByteReader(bytes).Fixed<uint32_t>();
 }
 
-// A kind that may be none of those named.
-Kind KindOf(std::string_view record);
-std::string_view BodyOf(std::string_view record);
+[[gnu::always_inline]] inline Tag ReadTag(net::ByteReader& in) {
+  return {Duration(in.Fixed<int64_t>()), static_cast<uint32_t>(in.Varint())};
+}
 
-bool ParseEvent(std::string_view record, Event& event);
-std::optional<Promise> ParsePromise(std::string_view record);
+// A kind that may be none of those named.
+inline Kind KindOf(std::string_view record) {
+  const uint8_t first = record.size() > 4 ? record[4] : 0;
+  return static_cast<Kind>(first & ~(kTimestamped | kAddressed | kClocked));
+}
+
+inline std::string_view BodyOf(std::string_view record) { return record.substr(5); }
+
+[[gnu::always_inline]] inline bool ParseEvent(std::string_view record, Event& event) {
+  event.kind = KindOf(record);
+  if (event.kind < Kind::kInteraction || event.kind > Kind::kGoodbye) return false;
+  const uint8_t first = record[4];
+  net::ByteReader in(BodyOf(record));
+  event.to = (first & kAddressed) != 0 ? in.Varint() : 0;
+  event.class_id = in.Varint();
+  event.timestamped = (first & kTimestamped) != 0;
+  event.tag.time = event.timestamped ? in.Fixed<Duration>() : Duration(0);
+  event.tag.microstep = event.timestamped ? in.Varint() : 0;
+  event.count = event.timestamped ? in.Varint() : 0;
+  event.sent = (first & kClocked) != 0 ? in.Fixed<Duration>() : Duration(0);
+  event.object = HasObject(event.kind) ? in.Fixed<uint64_t>() : 0;
+  event.payload = in.rest();
+  return in.ok() && event.tag >= Tag{} && event.sent >= Duration(0);
+}
+
+[[gnu::always_inline]] inline std::optional<Promise> ParsePromise(std::string_view record) {
+  net::ByteReader in(BodyOf(record));
+  Promise promise{.firm = ReadTag(in), .sent = in.Varint()};
+  promise.conditional = promise.firm;
+  if (!in.empty()) {
+    promise.conditional = ReadTag(in);
+    promise.basis = in.Fixed<uint64_t>();
+  }
+  if (!in.ok() || promise.firm < Tag{} || promise.conditional < promise.firm) return std::nullopt;
+  return promise;
+}
+
+std::optional<CombinedPromise> ParseCombined(std::string_view record);
 std::optional<Fence> ParseFence(std::string_view record);
 
 // Takes the next field from a payload. Returns false at its end.
-inline bool ReadField(net::ByteReader& in, Value& value) {
+[[gnu::always_inline]] inline bool ReadField(net::ByteReader& in, Value& value) {
   value.name = in.String();
   value.type = in.Fixed<ValueType>();
   value.bytes = value.type == ValueType::kBytes ? in.String() : in.Bytes(8);

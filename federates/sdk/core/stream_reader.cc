@@ -6,8 +6,11 @@
 
 namespace lrd::core {
 
-size_t StreamReader::OnBytes(MemberId sender, Channel channel, std::string_view bytes) {
+size_t StreamReader::OnBytes(MemberId sender, Channel channel, uint64_t position,
+                             std::string_view bytes) {
   Peer& peer = *parts_.peers.Find(sender);
+  // A lost member's fences may never be met, and only the common channel keeps track of that.
+  if (channel == kTimeChannel && peer.loss) return bytes.size();
   size_t used = 0;
   for (;;) {
     const std::string_view rest(bytes.data() + used, bytes.size() - used);
@@ -21,6 +24,7 @@ size_t StreamReader::OnBytes(MemberId sender, Channel channel, std::string_view 
     if (outcome != Outcome::kDone) break;
     used += size;
   }
+  if (channel == kCommonChannel) peer.common_read = position + used;
   flow_.OnArrival(peer);
   bytes_read_ += bytes.size();
   return used;
@@ -28,13 +32,12 @@ size_t StreamReader::OnBytes(MemberId sender, Channel channel, std::string_view 
 
 StreamReader::Outcome StreamReader::OnRecord(Peer& peer, Channel channel, std::string_view record) {
   switch (KindOf(record)) {
-    case Kind::kPromise: {
-      const std::optional<Promise> promise = ParsePromise(record);
-      if (!promise || promise->firm < peer.promised) return Outcome::kInvalid;
-      peer.promised = promise->firm;
-      // A lost member's promise stays where it was until its data has been made whole.
-      if (!peer.loss) parts_.time.OnPromise(peer.id, *promise);
-      return Outcome::kDone;
+    case Kind::kPromise:
+      return OnPromise(peer, channel, record);
+    case Kind::kCombined: {
+      std::optional<CombinedPromise> combined = ParseCombined(record);
+      if (combined) parts_.combiner.OnCombined(*std::move(combined));
+      return combined ? Outcome::kDone : Outcome::kInvalid;
     }
     case Kind::kFence:
       return OnFence(peer, record);
@@ -45,16 +48,30 @@ StreamReader::Outcome StreamReader::OnRecord(Peer& peer, Channel channel, std::s
   }
 }
 
+StreamReader::Outcome StreamReader::OnPromise(Peer& peer, Channel channel,
+                                              std::string_view record) {
+  const std::optional<Promise> promise = ParsePromise(record);
+  if (!promise) return Outcome::kInvalid;
+  // The other channel may have brought a newer one.
+  if (channel == kTimeChannel ? promise->firm <= peer.promised : promise->firm < peer.promised)
+    return Outcome::kDone;
+  peer.promised = promise->firm;
+  parts_.combiner.OnPromise(*promise, channel);
+  // A lost member's promise stays where it was until its data has been made whole.
+  if (!peer.loss) parts_.time.OnPromise(peer.id, *promise);
+  return Outcome::kDone;
+}
+
 StreamReader::Outcome StreamReader::OnEvent(Peer& peer, Channel channel, std::string_view record) {
   Event event;
   if (!ParseEvent(record, event)) return Outcome::kInvalid;
-  peer.last_event = std::max(peer.last_event, event.tag);
+  peer.last_event.RaiseTo(event.tag);
 
   Delivery delivery{.kind = event.kind,
                     .timestamped = event.timestamped,
                     .channel = channel,
                     .subscription = event.class_id,
-                    .tag = event.tag,
+                    .tag = {event.tag.time, event.tag.microstep},
                     .count = event.count,
                     .object = event.object,
                     .sent = event.sent};
@@ -65,7 +82,7 @@ StreamReader::Outcome StreamReader::OnEvent(Peer& peer, Channel channel, std::st
     delivery.subscription = peer.entries[event.class_id].subscription;
     if (delivery.subscription == 0) return Outcome::kDone;
   } else if (event.kind == Kind::kGoodbye) {
-    membership_.OnGoodbye(peer, delivery);
+    membership_.OnGoodbye(peer, delivery.Copy());
     return Outcome::kDone;
   } else if (parts_.config.observer && event.kind != Kind::kRestarted) {
     return Outcome::kDone;
@@ -96,6 +113,7 @@ StreamReader::Outcome StreamReader::OnPeerRecord(Peer& peer, Channel channel,
   if (proto.has_route() && proto.route().member() == parts_.self) {
     if (proto.route().channel() >= multicast::kMaxChannels) return Outcome::kInvalid;
     peer.routed.set(proto.route().channel());
+    parts_.time.Uncover(peer.id);
   }
   for (const v1::Enter::Subscriber& subscriber : proto.enter().subscribers()) {
     if (subscriber.member() != parts_.self) continue;

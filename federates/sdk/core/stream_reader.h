@@ -17,7 +17,8 @@ class StreamReader : public multicast::Transport::Reader {
   StreamReader(Parts* parts, Greeter* greeter, Membership* membership, FlowControl* flow)
       : parts_(*parts), greeter_(*greeter), membership_(*membership), flow_(*flow) {}
 
-  size_t OnBytes(MemberId sender, Channel channel, std::string_view bytes) override;
+  size_t OnBytes(MemberId sender, Channel channel, uint64_t position,
+                 std::string_view bytes) override;
   void OnSkipped(MemberId sender, Channel channel) override;
   void OnObserverBack(MemberId observer, Channel channel) override;
 
@@ -27,6 +28,7 @@ class StreamReader : public multicast::Transport::Reader {
   enum class Outcome { kDone, kNotYet, kInvalid };
 
   Outcome OnRecord(Peer& peer, Channel channel, std::string_view record);
+  Outcome OnPromise(Peer& peer, Channel channel, std::string_view record);
   Outcome OnEvent(Peer& peer, Channel channel, std::string_view record);
   Outcome OnFence(Peer& peer, std::string_view record);
   Outcome OnPeerRecord(Peer& peer, Channel channel, std::string_view record);

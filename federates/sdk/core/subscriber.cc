@@ -29,7 +29,7 @@ absl::StatusOr<uint32_t> Subscriber::Unsubscribe(std::string_view class_name) {
   return id;
 }
 
-void Subscriber::AcceptChange(const Delivery& delivery, std::string_view payload) {
+void Subscriber::AcceptChange(Delivery delivery, std::string_view payload) {
   // A restarted federate's objects outlive it, so they may belong to any earlier incarnation.
   const auto owned_up_to = [&](MemberId last) {
     return [&, last](const Object& object) {

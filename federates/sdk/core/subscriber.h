@@ -34,12 +34,12 @@ class Subscriber {
   // Whether a peer's departure is itself of interest to the model.
   void set_wants_departures(bool wanted) { wants_departures_ = wanted; }
 
-  void Accept(const Delivery& delivery, std::string_view payload) {
+  [[gnu::always_inline]] void Accept(const Delivery& delivery, std::string_view payload) {
     if (delivery.kind == Kind::kInteraction || (delivery.kind == Kind::kUpdate && !observer_))
         [[likely]] {
       if (IsActive(delivery.subscription)) Give(delivery, payload);
     } else {
-      AcceptChange(delivery, payload);
+      AcceptChange(delivery.Copy(), payload);
     }
   }
 
@@ -65,14 +65,14 @@ class Subscriber {
   };
 
   bool IsActive(uint32_t id) const { return id < active_.size() && active_[id] != 0; }
-  void Give(const Delivery& delivery, std::string_view payload) {
+  [[gnu::always_inline]] void Give(const Delivery& delivery, std::string_view payload) {
     if (catch_up_ && delivery.timestamped) [[unlikely]] {
-      return catch_up_->Add(delivery, payload);
+      return catch_up_->Add(delivery.Copy(), payload);
     }
     PushDelivery(ready_, delivery, payload);
     timestamped_given_ += delivery.timestamped ? 1 : 0;
   }
-  void AcceptChange(const Delivery& delivery, std::string_view payload);
+  void AcceptChange(Delivery delivery, std::string_view payload);
   void Discover(Delivery delivery, std::string_view payload);
   // Gives a removal, at the time of `cause`.
   void Remove(const Key& key, Delivery cause);

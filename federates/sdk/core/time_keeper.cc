@@ -19,7 +19,8 @@ uint64_t Mix(uint64_t x) {
 uint64_t Term(MemberId id, uint64_t count) { return Mix(Mix(id) + count); }
 
 auto Position(auto& regulators, MemberId id) {
-  return std::ranges::lower_bound(regulators, id, {}, &TimeKeeper::Regulator::id);
+  return std::ranges::lower_bound(regulators, id, {},
+                                  [](const auto& regulator) { return regulator.id; });
 }
 
 }  // namespace
@@ -29,32 +30,72 @@ void TimeKeeper::OnView(MemberId self, uint64_t view) {
   view_ = view;
 }
 
-void TimeKeeper::AddRegulator(MemberId id) { regulators_.insert(Position(regulators_, id), {id}); }
+TimeKeeper::Regulator* TimeKeeper::Find(MemberId id) {
+  const auto found = Position(regulators_, id);
+  return found != regulators_.end() && found->id == id ? &*found : nullptr;
+}
+
+void TimeKeeper::AddRegulator(MemberId id) {
+  regulators_.insert(Position(regulators_, id), {id});
+  stale_ = cover_stale_ = true;
+}
 
 void TimeKeeper::RemoveRegulator(MemberId id) {
   std::erase_if(regulators_, [id](const Regulator& regulator) { return regulator.id == id; });
+  stale_ = cover_stale_ = true;
 }
 
 void TimeKeeper::OnPromise(MemberId id, const Promise& promise) {
-  const auto found = Position(regulators_, id);
-  if (found != regulators_.end() && found->id == id) found->promise = promise;
+  Regulator* regulator = Find(id);
+  if (regulator == nullptr) return;
+  regulator->promise = promise;
+  stale_ = true;
+  cover_stale_ |= IsCovered(*regulator);
 }
 
 void TimeKeeper::VoidConditional(MemberId id) {
-  const auto found = Position(regulators_, id);
-  if (found != regulators_.end() && found->id == id)
-    found->promise.conditional = found->promise.firm;
+  if (Regulator* regulator = Find(id)) regulator->promise.conditional = regulator->promise.firm;
+}
+
+void TimeKeeper::OnCombined(Tag bound, MemberId newest) {
+  if (newest != combined_newest_) {
+    for (Regulator& regulator : regulators_) regulator.floor = FirmOf(regulator);
+    combined_ = bound;
+    combined_newest_ = newest;
+    cover_stale_ = true;
+  }
+  combined_ = std::max(combined_, bound);
+  stale_ = true;
+}
+
+void TimeKeeper::Uncover(MemberId id) {
+  Regulator* regulator = Find(id);
+  if (regulator == nullptr) return;
+  regulator->floor = FirmOf(*regulator);
+  regulator->uncovered = stale_ = cover_stale_ = true;
 }
 
 Tag TimeKeeper::PromiseOf(MemberId id) const {
   const auto found = Position(regulators_, id);
-  return found != regulators_.end() && found->id == id ? found->promise.firm : Tag::Forever();
+  return found != regulators_.end() && found->id == id ? FirmOf(*found) : Tag::Forever();
 }
 
-Tag TimeKeeper::Bound() const {
-  Tag bound = Tag::Forever();
-  for (const Regulator& regulator : regulators_) bound = std::min(bound, regulator.promise.firm);
-  return bound;
+void TimeKeeper::FindBound() const {
+  if (std::exchange(cover_stale_, false)) {
+    uncovered_.clear();
+    least_covered_ = Tag::Forever();
+    for (const Regulator& regulator : regulators_) {
+      if (IsCovered(regulator)) {
+        least_covered_ = std::min(least_covered_, FirmOf(regulator));
+      } else {
+        uncovered_.push_back(&regulator);
+      }
+    }
+  }
+  bound_ = std::max(least_covered_, combined_);
+  for (const Regulator* regulator : uncovered_)
+    bound_ = std::min(bound_, std::max(regulator->promise.firm, regulator->floor));
+  stale_ = false;
 }
 
 void TimeKeeper::SetLookahead(Duration lookahead) {
@@ -77,7 +118,8 @@ void TimeKeeper::Raise(Tag next_input, Tag next_held, Instant now) {
                                 ? std::min(written_.conditional, Conditional(next_input, next_held))
                                 : written_.firm;
   Tag stale = Tag::Forever();
-  for (const auto& [id, promise] : regulators_) {
+  for (const Regulator& regulator : regulators_) {
+    const Promise& promise = regulator.promise;
     const bool valid = promise.basis == basis || promise.conditional == promise.firm;
     nobody_sends_before = std::min(nobody_sends_before, valid ? promise.conditional : promise.firm);
     if (!valid) stale = std::min(stale, promise.firm);
@@ -107,7 +149,8 @@ Tag TimeKeeper::Conditional(Tag next_input, Tag next_held) const {
 
 uint64_t TimeKeeper::Basis(uint64_t own_sent) const {
   uint64_t basis = Term(0, view_) + Term(self_, own_sent);
-  for (const auto& [id, promise] : regulators_) basis += Term(id, promise.sent);
+  for (const Regulator& regulator : regulators_)
+    basis += Term(regulator.id, regulator.promise.sent);
   return basis;
 }
 

@@ -14,6 +14,7 @@
 #ifndef LRD_FEDERATES_SDK_CORE_TIME_KEEPER_H_
 #define LRD_FEDERATES_SDK_CORE_TIME_KEEPER_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -24,11 +25,6 @@ namespace lrd::core {
 
 class TimeKeeper {
  public:
-  struct Regulator {
-    MemberId id = 0;
-    Promise promise;
-  };
-
   TimeKeeper(bool constrained, Duration lookahead)
       : constrained_(constrained), lookahead_(lookahead) {}
 
@@ -42,9 +38,18 @@ class TimeKeeper {
   void VoidConditional(MemberId id);
   // The firm promise of a regulator; Forever() for any other member.
   Tag PromiseOf(MemberId id) const;
-  const std::vector<Regulator>& regulators() const { return regulators_; }
+
   // The least firm promise: every event before it has arrived.
-  Tag Bound() const;
+  Tag Bound() const {
+    if (stale_) FindBound();
+    return bound_;
+  }
+
+  // A combined promise, for the regulators up to `newest` that have made one of their own.
+  void OnCombined(Tag bound, MemberId newest);
+
+  // From now on, only this regulator's own promises count.
+  void Uncover(MemberId id);
 
   // ---- This federate.
 
@@ -86,6 +91,23 @@ class TimeKeeper {
   Tag EarliestInput() const { return std::max(granted_.Next(), quiet_until_); }
 
  private:
+  struct Regulator {
+    MemberId id = 0;
+    bool uncovered = false;
+    Promise promise;
+    Tag floor = Tag::BeforeStart();  // From combined promises that no longer cover it.
+  };
+
+  Regulator* Find(MemberId id);
+  bool IsCovered(const Regulator& regulator) const {
+    return regulator.id <= combined_newest_ && !regulator.uncovered &&
+           regulator.promise.firm >= Tag{};
+  }
+  Tag FirmOf(const Regulator& regulator) const {
+    return std::max({regulator.promise.firm, regulator.floor,
+                     IsCovered(regulator) ? combined_ : Tag::BeforeStart()});
+  }
+  void FindBound() const;
   Tag Conditional(Tag next_input, Tag next_held) const;
   uint64_t Basis(uint64_t own_sent) const;
   bool MayCreep(uint64_t basis, Instant now);
@@ -95,6 +117,16 @@ class TimeKeeper {
   MemberId self_ = 0;
   uint64_t view_ = 0;
   std::vector<Regulator> regulators_;  // In the order of their ids.
+
+  Tag combined_ = Tag::BeforeStart();
+  MemberId combined_newest_ = 0;
+
+  // So that a step costs nothing for each regulator that a combined promise covers.
+  mutable bool stale_ = true;
+  mutable bool cover_stale_ = true;
+  mutable std::vector<const Regulator*> uncovered_;
+  mutable Tag least_covered_;
+  mutable Tag bound_;
 
   Tag granted_ = Tag::BeforeStart();
   Tag firm_ = Tag::BeforeStart();

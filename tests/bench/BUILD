@@ -1,0 +1,33 @@
+load("//tools:rules.bzl", "lrd_binary", "lrd_library")
+
+package(default_testonly = True)
+
+lrd_library(
+    name = "ranks",
+    deps = [
+        "//net:descriptor",
+        "//net:time",
+        "@env//:absl",
+    ],
+)
+
+lrd_binary(
+    name = "raw",
+    deps = [
+        ":ranks",
+        "//net:address",
+        "//net:crypto",
+        "//net:seal",
+        "//net:udp_socket",
+        "@env//:absl",
+    ],
+)
+
+lrd_binary(
+    name = "zeromq",
+    deps = [
+        ":ranks",
+        "@env//:absl",
+        "@env//:zeromq",
+    ],
+)
