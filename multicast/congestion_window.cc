@@ -10,7 +10,7 @@ constexpr uint64_t kDatagram = 1400;
 constexpr uint64_t kLongRun = 8 * kDatagram;
 constexpr uint64_t kChanceLoss = 8;  // One byte in so many.
 // Quick growth is tried again this many windows after it last shrank.
-constexpr uint64_t kCalmWindows = 128;
+constexpr uint64_t kCalmWindows = 64;
 
 }  // namespace
 

@@ -192,7 +192,8 @@ TEST_P(SlowLinkTest, IsFilledWithFewRepairs) {
   const std::string bytes = Write(1, 8 << 20);
   Run(bytes.size() * byte_time_ * 115 / 100);
   EXPECT_EQ(nodes_[2]->got[1].size(), bytes.size());
-  EXPECT_LT(At(1).counters().repairs_sent, bytes.size() / 1472 / 20);
+  // A very short queue adds no delay by which its losses could be told from chance.
+  EXPECT_LT(At(1).counters().repairs_sent, bytes.size() / 1472 / (longest_queue_ < 1ms ? 10 : 20));
 }
 
 TEST_F(TransportTest, AThrottlingReceiverStopsTheSender) {
