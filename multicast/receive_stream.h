@@ -28,6 +28,10 @@ class ReceiveStream {
     end_ += size;
   }
 
+  void PrefetchEnd() const {
+    for (const int ahead : {0, 64, 128}) __builtin_prefetch(buffer_.view().end() + ahead, 1);
+  }
+
   // Learns that the stream reaches `end`.
   void OnEnd(uint64_t end);
   void OnStable(uint64_t stable);

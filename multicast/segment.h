@@ -78,6 +78,14 @@ class Segment {
   // gap. Returns whether there was anything.
   bool Read(Channel channel, ReceiveStream& stream) const;
 
+  // With many neighbours, these let the cache misses of one overlap those of the next.
+  void PrefetchBell() const { __builtin_prefetch(header_->bell, 1); }
+  void PrefetchRing(Channel channel, uint64_t position) const {
+    __builtin_prefetch(&header_->extents[channel]);
+    for (const int ahead : {0, 64, 128})
+      __builtin_prefetch(RingOf(channel) + ((position + ahead) & (ring_size_ - 1)));
+  }
+
  private:
   struct Header {
     alignas(64) std::atomic<uint64_t> bell[3];

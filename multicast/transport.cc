@@ -171,6 +171,7 @@ bool Transport::TransmitSome(Channel channel, Instant now) {
   }
   const DataFrame frame{channel, stream.sent(), stream.stable(), bytes};
   if (!out.neighbours.empty()) {
+    for (const Peer* neighbour : out.neighbours) neighbour->segment->PrefetchBell();
     options_.segment->Write(frame);
     for (const Peer* neighbour : out.neighbours) Ring(*neighbour, Segment::kBytes);
     counters_.shared_bytes += bytes.size();

@@ -31,15 +31,22 @@ bool Transport::IsNeighbour(MemberId id) const {
 
 bool Transport::ReadNeighbours(Instant now) {
   if (!options_.segment) return false;
-  const auto each_ringer = [&](Segment::News news, auto visit) {
-    const uint64_t rung = options_.segment->Take(news);
-    for (uint64_t bits = rung; bits != 0; bits &= bits - 1) {
+  const auto each_ringer = [&](uint64_t bits, auto visit) {
+    for (; bits != 0; bits &= bits - 1) {
       for (Peer* peer : ringers_[std::countr_zero(bits)]) visit(*peer);
     }
-    return rung != 0;
   };
-  const bool notes = each_ringer(Segment::kNote, [&](Peer& peer) { ReadNote(peer, now); });
-  return each_ringer(Segment::kBytes, [&](Peer& peer) { ReadRings(peer); }) || notes;
+  const uint64_t notes = options_.segment->Take(Segment::kNote);
+  each_ringer(notes, [&](Peer& peer) { ReadNote(peer, now); });
+  const uint64_t rung = options_.segment->Take(Segment::kBytes);
+  each_ringer(rung, [](const Peer& peer) {
+    if (const Incoming* in = peer.incoming[kCommonChannel].get()) {
+      peer.segment->PrefetchRing(kCommonChannel, in->stream.end());
+      in->stream.PrefetchEnd();
+    }
+  });
+  each_ringer(rung, [&](Peer& peer) { ReadRings(peer); });
+  return (notes | rung) != 0;
 }
 
 void Transport::ReadRings(Peer& peer) {

@@ -18,6 +18,7 @@ class Cell:
     size: int = 64
     loss: int = 0  # In percent.
     offload: bool = True
+    least_seconds: float = 0  # For a case that takes long to settle.
     flags: tuple[str, ...] = ()  # For `lrd bench`.
     aim: str = ""
     # What the aim comes to. Raises KeyError if a peer that it needs is missing.
@@ -62,7 +63,7 @@ def on_one_host() -> Iterator[Cell]:
     for n, size in FAN_OUTS:
         yield Cell("one", "fanout", n, MESSAGES, size, aim="5x silkit", target=times(5, "silkit"))
     for n in (16, 256):
-        yield Cell("one", "ring", n, STEPS)
+        yield Cell("one", "ring", n, STEPS, least_seconds=5)
 
 
 def across_hosts() -> Iterator[Cell]:

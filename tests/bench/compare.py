@@ -56,8 +56,9 @@ def figure_of(command: list[str], cell: Cell, seconds: float) -> float | None:
 
 def measure(cell: Cell, options: argparse.Namespace) -> Figures:
     """The median of each program's runs, which alternate. Needs the cell's test hosts."""
-    commands = {"lrd": lrd_command(cell, options.seconds)}
-    case = [cell.place, cell.workload, str(cell.processes), str(cell.size), str(options.seconds)]
+    seconds = max(options.seconds, cell.least_seconds)
+    commands = {"lrd": lrd_command(cell, seconds)}
+    case = [cell.place, cell.workload, str(cell.processes), str(cell.size), str(seconds)]
     for name, command in find_peers(options.peers).items() if cell in WITH_PEERS else []:
         if name != "raw" or not cell.loss:  # It repairs nothing.
             commands[name] = command + case
@@ -68,7 +69,7 @@ def measure(cell: Cell, options: argparse.Namespace) -> Figures:
     for _ in range(options.rounds):
         for name, command in commands.items():
             subprocess.run([HOSTS, "loss", str(0 if name == "lossless" else cell.loss)], check=True)
-            if (figure := figure_of(command, cell, options.seconds)) is not None:
+            if (figure := figure_of(command, cell, seconds)) is not None:
                 runs[name].append(figure)
     return {name: statistics.median(figures) for name, figures in runs.items()}
 
