@@ -58,7 +58,9 @@ absl::Status RunBench(const BenchOptions& bench, RunOptions run) {
   }
   if (std::isnan(bench.seconds + bench.drift_ppm))
     return absl::InvalidArgumentError("--seconds and --drift-ppm must be numbers");
-  LRD_RETURN_IF_ERROR(model::ParseTime(bench.compute).status());
+  if (const auto time = model::ParseTime(bench.compute); !time.ok()) {
+    return absl::InvalidArgumentError(absl::StrCat("--compute: ", time.status().message()));
+  }
   run.output = stderr;
   run.quiet = true;
   LRD_ASSIGN_OR_RETURN(const RunRecord record, RunFederation(PlanFor(bench), run));

@@ -166,7 +166,7 @@ void PingPong(Federate& federate, Traffic& traffic) {
     const auto sent = Clock::now();
     federate.Send(out, {{"data", data}});
     while (traffic.total_received() < traffic.sent()) federate.Poll(kForever);
-    if (traffic.sent() > kWarmUp) trips.push_back(Clock::now() - sent);
+    if (traffic.is_warm()) trips.push_back(Clock::now() - sent);
   }
   if (!pings) return;
   std::ranges::sort(trips);

@@ -15,9 +15,6 @@ namespace lrd::cli {
 
 using Clock = std::chrono::steady_clock;
 
-// Steps or round trips before the timing starts.
-inline constexpr uint64_t kWarmUp = 100;
-
 inline double SecondsSince(Clock::time_point start) { return ToSeconds(Clock::now() - start); }
 
 // Makes this federate's messages, and checks every byte of the others'.
@@ -33,9 +30,14 @@ class Traffic {
 
   // Federate 0 marks its last message once the time is up.
   std::string_view Next(uint64_t check_time_every) {
-    if (sent_ == kWarmUp) began_ = Clock::now();
-    const bool last = self_ == 0 && sent_ > kWarmUp && sent_ % check_time_every == 0 &&
+    const bool is_slow = warm_up_ < kWarmUp;
+    const bool last = self_ == 0 && is_warm() && (is_slow || sent_ % check_time_every == 0) &&
                       SecondsSince(began_) >= seconds_;
+    if (sent_ == 0) began_ = Clock::now();
+    if (!is_warm() && (sent_ == kWarmUp || SecondsSince(began_) > kLongestWarmUp)) {
+      warm_up_ = sent_;
+      began_ = Clock::now();
+    }
     const Head head{sent_++, self_, last ? 1u : 0u};
     ended_ |= last;
     std::memcpy(message_.data(), &head, sizeof head);
@@ -55,12 +57,17 @@ class Traffic {
   }
 
   // Steps a second since the warm-up, for one that sends once in each.
-  double Rate() const { return (sent_ - kWarmUp) / SecondsSince(began_); }
+  double Rate() const { return (sent_ - warm_up_) / SecondsSince(began_); }
+  bool is_warm() const { return warm_up_ != 0; }
   bool ended() const { return ended_; }
   uint64_t sent() const { return sent_; }
   uint64_t total_received() const { return total_received_; }
 
  private:
+  // The timing starts after this many messages, or seconds.
+  static constexpr uint64_t kWarmUp = 100;
+  static constexpr double kLongestWarmUp = 1;
+
   struct Head {
     uint64_t sequence;
     uint32_t sender;
@@ -73,6 +80,7 @@ class Traffic {
   std::vector<uint64_t> received_;  // From each sender.
   uint64_t total_received_ = 0;
   uint64_t sent_ = 0;
+  uint64_t warm_up_ = 0;  // Messages, once it is over.
   bool ended_ = false;
   Clock::time_point began_;
 };

@@ -208,6 +208,15 @@ absl::StatusOr<int> Dispatch(const CLI::App& app, Flags& flags) {
     LRD_RETURN_IF_ERROR(ChangePace(flags.run.services, flags.federation, request, flags.json));
   }
   if (app.got_subcommand("bench")) {
+    for (const auto& [flag, workload] : {std::pair("--compute", "lockstep"),
+                                         {"--objects", "objects"},
+                                         {"--drift-ppm", "clock"},
+                                         {"--discipline", "clock"}}) {
+      if (app.get_subcommand("bench")->count(flag) > 0 && flags.bench.workload != workload) {
+        return absl::InvalidArgumentError(
+            absl::StrCat(flag, " is only for the workload ", workload));
+      }
+    }
     flags.bench.json = flags.json;
     flags.bench.transport = TransportOf(flags.transport.value_or("auto"));
     LRD_RETURN_IF_ERROR(RunBench(flags.bench, flags.run));

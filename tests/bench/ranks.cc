@@ -27,9 +27,9 @@ void* SharedZeroes(size_t size) {
 void Number(char* message, uint64_t number) { std::memcpy(message, &number, sizeof number); }
 
 void Verify(std::string_view message, uint64_t number) {
-  static const std::string kFilling(1 << 20, 'x');
+  static const std::string filling(1 << 20, 'x');
   CHECK(std::memcmp(message.begin(), &number, sizeof number) == 0 &&
-        kFilling.starts_with(message.substr(sizeof number)));
+        filling.starts_with(message.substr(sizeof number)));
 }
 
 Case Case::FromArguments(int argc, char** argv) {

@@ -140,7 +140,9 @@ TEST(RealTimeTest, ThePacedCombatCaseHasTheTraceOfTheUnpacedOne) {
 TEST(RealTimeTest, TheBenchmarksGiveTheirFigures) {
   for (const auto& [workload, figure] :
        {std::pair("clock", "lock_seconds"), {"realtime", "timer_p99_us"}}) {
-    Process bench(Lrd({"bench", workload, "--seconds", "2", "--drift-ppm", "100", "--json"}));
+    Words command = Lrd({"bench", workload, "--seconds", "2", "--json"});
+    if (workload == std::string("clock")) command.push_back("--drift-ppm=100");
+    Process bench(command);
     EXPECT_EQ(bench.Wait(), 0);
     EXPECT_TRUE(bench.json().at(figure).is_number());
   }

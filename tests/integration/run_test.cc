@@ -105,6 +105,12 @@ TEST(RunTest, StatusSaysWhenNothingIsListening) {
   EXPECT_THAT(status.err(), HasSubstr("127.0.0.1:7420: nothing is listening there"));
 }
 
+TEST(RunTest, ABenchmarkOfSlowStepsEndsAndAFlagOfAnotherIsRefused) {
+  Process slow(Lrd({"bench", "lockstep", "--compute", "600ms", "--seconds", "0.1", "--json"}));
+  EXPECT_GT(slow.json().at("steps_per_second"), 0);
+  EXPECT_EQ(Process(Lrd({"bench", "ring", "--compute", "1ms"})).Wait(), 2);
+}
+
 TEST(RunTest, EveryBenchmarkVerifiesItsMessagesAndGivesItsFigure) {
   for (const auto& [workload, figure] : {std::pair("lockstep", "steps_per_second"),
                                          {"pingpong", "p99_us"},

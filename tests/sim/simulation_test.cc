@@ -22,6 +22,13 @@ TEST(SimulationTest, KeepsTheGuaranteesOverThousandsOfSeeds) {
   }
 }
 
+TEST(SimulationTest, AQuietPromiseDoesNotLetOneMemberStopWhatAnotherNeeds) {
+  for (const uint64_t seed : {4943, 13815}) {
+    const Scenario scenario = Scenario::FromSeed(seed);
+    EXPECT_THAT(Check(scenario, Simulate(scenario)), ::testing::IsEmpty()) << seed;
+  }
+}
+
 TEST(SimulationTest, OneSeedReplaysOneRun) {
   for (uint64_t seed = 1; seed <= 50; ++seed) {
     const Scenario scenario = Scenario::FromSeed(seed);

@@ -18,6 +18,8 @@ Duration LongestQuiet(int64_t peers) {
 
 // Each takes a datagram of its own. For more, one multicast is cheaper.
 constexpr size_t kMostListeners = 8;
+// A slow subscriber can hold a sender back only after a promise that all have been told.
+constexpr uint64_t kMostQuietBytes = 128 << 10;
 
 }  // namespace
 
@@ -63,7 +65,10 @@ bool Combiner::FindListeners(Instant now) {
 void Combiner::Write(const Promise& promise, bool to_all, Instant now) {
   promised_ = promise.firm;
   OnPromise(promise, kCommonChannel);
-  if (!to_all && CanBeQuiet() && !promise.firm.IsForever()) {
+  uint64_t written = 0;
+  for (const Channel channel : transport_->channels()) written += transport_->Head(channel);
+  if (!to_all && CanBeQuiet() && !promise.firm.IsForever() &&
+      written < written_before_ + kMostQuietBytes) {
     if (!has_few_listeners_) has_few_listeners_ = FindListeners(now);
     if (*has_few_listeners_) {
       writer_.WriteQuietPromise(promise);
@@ -75,6 +80,7 @@ void Combiner::Write(const Promise& promise, bool to_all, Instant now) {
   // A new listener is announced on the common channel.
   if (quiet_from_ != transport_->Head(kCommonChannel)) has_few_listeners_.reset();
   writer_.WritePromise(promise);
+  written_before_ = written;
   quiet_from_ = transport_->Head(kCommonChannel);
   quiet_until_ = kNever;
 }

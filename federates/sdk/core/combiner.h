@@ -82,6 +82,7 @@ class Combiner {
   // The head of the common channel after the last promise there; empty if the hub has changed
   // since.
   std::optional<uint64_t> quiet_from_;
+  uint64_t written_before_ = 0;  // That promise, on all channels.
   std::optional<bool> has_few_listeners_;
   Instant quiet_until_ = kNever;  // Set while the last promise is a quiet one.
 

@@ -36,8 +36,9 @@ StreamReader::Outcome StreamReader::OnRecord(Peer& peer, Channel channel, std::s
       return OnPromise(peer, channel, record);
     case Kind::kCombined: {
       std::optional<CombinedPromise> combined = ParseCombined(record);
-      if (combined) parts_.combiner.OnCombined(*std::move(combined));
-      return combined ? Outcome::kDone : Outcome::kInvalid;
+      if (!combined) return Outcome::kInvalid;
+      parts_.combiner.OnCombined(*std::move(combined));
+      return Outcome::kDone;
     }
     case Kind::kFence:
       return OnFence(peer, record);
@@ -52,11 +53,15 @@ StreamReader::Outcome StreamReader::OnPromise(Peer& peer, Channel channel,
                                               std::string_view record) {
   const std::optional<Promise> promise = ParsePromise(record);
   if (!promise) return Outcome::kInvalid;
-  // The other channel may have brought a newer one.
-  if (channel == kTimeChannel ? promise->firm <= peer.promised : promise->firm < peer.promised)
-    return Outcome::kDone;
-  peer.promised = promise->firm;
   parts_.combiner.OnPromise(*promise, channel);
+  // Flow control and conditional promises go only by what all have been told. Otherwise we might
+  // stop a stream in which the others have yet to reach this promise.
+  if (channel == kTimeChannel) {
+    parts_.time.OnQuietPromise(peer.id, promise->firm);
+    return Outcome::kDone;
+  }
+  if (promise->firm < peer.promised) return peer.loss ? Outcome::kDone : Outcome::kInvalid;
+  peer.promised = promise->firm;
   // A lost member's promise stays where it was until its data has been made whole.
   if (!peer.loss) parts_.time.OnPromise(peer.id, *promise);
   return Outcome::kDone;

@@ -53,6 +53,14 @@ void TimeKeeper::OnPromise(MemberId id, const Promise& promise) {
   cover_stale_ |= IsCovered(*regulator);
 }
 
+void TimeKeeper::OnQuietPromise(MemberId id, Tag firm) {
+  Regulator* regulator = Find(id);
+  if (regulator == nullptr) return;
+  regulator->floor.RaiseTo(firm);
+  stale_ = true;
+  cover_stale_ |= IsCovered(*regulator);
+}
+
 void TimeKeeper::VoidConditional(MemberId id) {
   if (Regulator* regulator = Find(id)) regulator->promise.conditional = regulator->promise.firm;
 }

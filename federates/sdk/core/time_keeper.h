@@ -45,6 +45,8 @@ class TimeKeeper {
     return bound_;
   }
 
+  // A promise that not everybody gets. It only raises the bound.
+  void OnQuietPromise(MemberId id, Tag firm);
   // A combined promise, for the regulators up to `newest` that have made one of their own.
   void OnCombined(Tag bound, MemberId newest);
 
@@ -95,7 +97,7 @@ class TimeKeeper {
     MemberId id = 0;
     bool uncovered = false;
     Promise promise;
-    Tag floor = Tag::BeforeStart();  // From combined promises that no longer cover it.
+    Tag floor = Tag::BeforeStart();  // From quiet promises, and earlier combined ones.
   };
 
   Regulator* Find(MemberId id);
