@@ -71,6 +71,7 @@ bool Client::SleepUntil(Instant time) {
 
 absl::Status Client::Retry(const std::string& service, Instant deadline, bool stream,
                            Attempt attempt) {
+  std::string cause;
   for (Duration pause = 5ms;; pause = std::min<Duration>(2 * pause, 200ms)) {
     const Instant limit = std::min(deadline, Now() + kAttemptTimeout);
     const absl::StatusOr<std::string> where = Locate(service, limit);
@@ -91,9 +92,11 @@ absl::Status Client::Retry(const std::string& service, Instant deadline, bool st
       const std::lock_guard lock(mutex_);
       locations_.erase(service);
     }
+    // The last try may have had too little time left to find out why.
+    if (cause.empty() || !absl::IsDeadlineExceeded(status)) cause = status.message();
     if (Now() + pause >= deadline) {
       // gRPC wraps the cause in several layers of its own words.
-      std::string cause(status.message());
+
       if (absl::StrContains(cause, "Connection refused")) {
         cause = absl::StrCat("nothing is listening there",
                              address_.IsLoopback() ? "" : "; was it started with --interface?");

@@ -258,10 +258,10 @@ void Federation::Judge(Instant now) {
       }
       const std::string period = model::FormatTime(timeout());
       // A member that has not heard of this joiner may still be advancing. Unless an older peer
-      // speaks up, it is the joiner that has to go.
+      // speaks up, it is the joiner that has to go, though never for an observer.
       const bool unknown = view().started() && witness > std::max({silent, stored_.last_founder(),
                                                                    health_[silent].newest_peer});
-      if (unknown && length < 2 * timeout()) continue;
+      if (unknown && (length < 2 * timeout() || Find(silent)->terms().observer())) continue;
       const bool blame_witness =
           unknown || (std::ranges::count(witnesses, silent) != 0 && !exempt(witness) &&
                       silences[witness] > silences[silent]);

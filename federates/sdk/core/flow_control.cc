@@ -20,7 +20,7 @@ bool FlowControl::ShouldThrottle(const Peer& peer) const {
   if (peer.source->bytes() <= Allowance(peer)) return false;
   // What we are waiting for may be queued behind its data.
   const bool needed = blocked_ == Blocked::kOnOthers || !parts_.time.started() ||
-                      membership_.IsChanging() ||
+                      membership_.IsChanging() || parts_.pacer.pace().changing() ||
                       (peer.id == parts_.combiner.hub() ? parts_.time.Bound() : peer.promised) <=
                           parts_.time.Target(parts_.inbox.Earliest());
   return !needed;
