@@ -24,8 +24,8 @@ TEST(SimulationTest, KeepsTheGuaranteesOverThousandsOfSeeds) {
 
 TEST(SimulationTest, KeepsThemInRareCases) {
   // Throttling beside quiet promises, twice; a joiner and a dead observer; a join during a change
-  // of pace.
-  for (const uint64_t seed : {4943, 13815, 32719, 39799}) {
+  // of pace; a founder whose only peer leaves before it has started.
+  for (const uint64_t seed : {4943, 13815, 32719, 39799, 81068}) {
     const Scenario scenario = Scenario::FromSeed(seed);
     EXPECT_THAT(Check(scenario, Simulate(scenario)), ::testing::IsEmpty()) << seed;
   }

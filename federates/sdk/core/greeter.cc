@@ -97,7 +97,7 @@ void Greeter::Update() {
   if (!answered.empty()) WriteWelcome(answered);
 
   if (earliest_start_) return;
-  std::optional<Tag> earliest;
+  std::optional<Tag> earliest = answer_of_leavers_;
   for (const auto& [id, peer] : parts_.peers) {
     if (peer.observer || peer.loss) continue;
     if (!peer.welcome) return;

@@ -1,6 +1,7 @@
 #ifndef LRD_FEDERATES_SDK_CORE_GREETER_H_
 #define LRD_FEDERATES_SDK_CORE_GREETER_H_
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -23,6 +24,10 @@ class Greeter {
   void set_reached(Tag tag) { reached_ = tag; }
   void OnHello(Peer& peer, const v1::Hello& hello);
   void OnWelcome(Peer& peer, const v1::Welcome& welcome);
+  // Its answer still counts, if it gave one.
+  void OnLeft(const Peer& peer) {
+    if (!peer.observer) answer_of_leavers_ = std::max(answer_of_leavers_, peer.welcome);
+  }
   void OnObserverBack(Peer& observer, Channel channel);
 
   // A later member of this name must not start before `tag`.
@@ -47,6 +52,7 @@ class Greeter {
   // Until when the start waits to hear from observers, so that they see the run from its beginning.
   Instant observer_deadline_ = kNever;
   Tag reached_;
+  std::optional<Tag> answer_of_leavers_;
   std::optional<Tag> earliest_start_;
   std::map<const std::string*, Tag> departures_;  // By name.
 };

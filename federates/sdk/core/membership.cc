@@ -129,6 +129,7 @@ void Membership::OnLeft(Peer& peer) {
   }
   parts_.publisher.RemoveMember(peer.id);
   parts_.time.RemoveRegulator(peer.id);
+  greeter_.OnLeft(peer);
   Forget(peer);
 }
 
