@@ -29,3 +29,10 @@ dependencies:
   - ruff=0.16
   - mypy=1.20
   - zeromq=4.3
+  - etcd=3.4
+  - prometheus-cpp=1.3
+  - nanobind=2.12
+  - numpy=2
+  - grpcio=1.78
+  - pytest=9
+  - patchelf=0.19

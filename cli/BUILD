@@ -35,12 +35,12 @@ lrd_library(
 lrd_library(
     name = "federation_file",
     deps = [
-        ":supervisor",
         "//model:text",
         "//model:yaml",
-        "//net:files",
         "//net:status",
         "//proto:task_group_proto",
+        "//services:input_files",
+        "//services/node:command",
         "@env//:absl",
     ],
 )
@@ -48,28 +48,21 @@ lrd_library(
 lrd_library(
     name = "runner",
     deps = [
+        ":cluster",
         ":console",
         ":federation_file",
+        ":follower",
         ":progress",
-        ":signals",
-        "//model:text",
         "//net:crypto",
-        "//net:files",
+        "//net:signals",
         "//net:status",
         "//net:waker",
         "//proto:client",
         "//proto:data_proto",
         "//proto:task_group_proto",
         "//proto:time_proto",
-        "//services:server",
-        "@env//:absl",
-    ],
-)
-
-lrd_library(
-    name = "signals",
-    deps = [
-        "//net:descriptor",
+        "//services/node:reporter",
+        "//services/node:supervisor",
         "@env//:absl",
     ],
 )
@@ -77,6 +70,7 @@ lrd_library(
 lrd_library(
     name = "status",
     deps = [
+        ":cluster",
         ":console",
         ":pace",
         ":progress",
@@ -93,6 +87,8 @@ lrd_library(
     deps = [
         ":console",
         ":json",
+        ":listings",
+        ":progress",
         ":runner",
         "//model:text",
         "//net:crypto",
@@ -100,33 +96,24 @@ lrd_library(
     ],
 )
 
-lrd_library(
-    name = "supervisor",
-    deps = [
-        "//net:descriptor",
-        "//net:files",
-        "@env//:absl",
-    ],
-)
-
 lrd_binary(
     name = "lrd",
     deps = [
-        ":bench",
         ":bench_federate",
-        ":federation_file",
+        ":daemons",
+        ":doctor",
+        ":flags",
+        ":listings",
         ":pace",
+        ":progress",
         ":runner",
-        ":signals",
         ":status",
         ":summary",
+        "//cli/experiment:design",
         "//model:text",
-        "//net:files",
         "//net:status",
-        "//net:waker",
-        "//services:server",
+        "//proto:client",
         "@env//:absl",
-        "@env//:cli11",
     ],
 )
 
@@ -163,6 +150,7 @@ lrd_library(
 lrd_library(
     name = "pace",
     deps = [
+        ":cluster",
         ":json",
         "//model:text",
         "//net:status",
@@ -182,5 +170,91 @@ lrd_library(
     deps = [
         "@env//:absl",
         "@env//:json",
+    ],
+)
+
+lrd_library(
+    name = "cluster",
+    deps = [
+        "//net:address",
+        "//net:credential",
+        "//net:discovery",
+        "//net:files",
+        "//net:status",
+        "//proto:client",
+        "//proto:task_group_proto",
+        "//services:server",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "daemons",
+    deps = [
+        ":doctor",
+        ":flags",
+        "//net:files",
+        "//net:signals",
+        "//net:status",
+        "//net:waker",
+        "//services:server",
+        "//services/node",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "doctor",
+    deps = [
+        ":cluster",
+        ":json",
+        ":listings",
+        ":runner",
+        ":summary",
+        "//federates/sdk",
+        "//model:text",
+        "//net:status",
+        "//net:udp_socket",
+        "//proto:client",
+        "//services/node:catalogue",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "flags",
+    deps = [
+        ":bench",
+        ":cluster",
+        "//cli/experiment",
+        "//services/node:catalogue",
+        "@env//:absl",
+        "@env//:cli11",
+    ],
+)
+
+lrd_library(
+    name = "follower",
+    deps = [
+        "//proto:client",
+        "//proto:task_group_proto",
+        "//proto:time_proto",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "listings",
+    deps = [
+        ":cluster",
+        ":console",
+        ":json",
+        ":progress",
+        "//model:text",
+        "//net:status",
+        "//proto:client",
+        "//proto:node_proto",
+        "//services:models",
+        "@env//:absl",
     ],
 )

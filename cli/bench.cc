@@ -38,7 +38,7 @@ Plan PlanFor(const BenchOptions& bench) {
                                        {"objects", absl::StrCat(bench.objects)},
                                        {"began_ns", absl::StrCat(began.time_since_epoch().count())},
                                        {"discipline", bench.discipline}});
-    Command& command = plan.commands[role.name()] = {.folder = "."};
+    services::Command& command = plan.commands[role.name()] = {.folder = "."};
     if (!bench.launcher.empty()) {
       command.arguments =
           absl::StrSplit(absl::StrReplaceAll("/usr/bin/env " + bench.launcher, {{"{}", number}}),
@@ -52,7 +52,7 @@ Plan PlanFor(const BenchOptions& bench) {
 
 }  // namespace
 
-absl::Status RunBench(const BenchOptions& bench, RunOptions run) {
+absl::Status RunBench(const BenchOptions& bench, const Whereabouts& where) {
   if (bench.workload == "pingpong" && bench.federates != 2) {
     return absl::InvalidArgumentError("pingpong takes exactly two federates");
   }
@@ -61,9 +61,11 @@ absl::Status RunBench(const BenchOptions& bench, RunOptions run) {
   if (const auto time = model::ParseTime(bench.compute); !time.ok()) {
     return absl::InvalidArgumentError(absl::StrCat("--compute: ", time.status().message()));
   }
-  run.output = stderr;
-  run.quiet = true;
-  LRD_ASSIGN_OR_RETURN(const RunRecord record, RunFederation(PlanFor(bench), run));
+  net::Signals signals;
+  const Plan plan = PlanFor(bench);
+  LRD_ASSIGN_OR_RETURN(const Cluster cluster, Cluster::Open(where, Cluster::Need::kOwn));
+  LRD_ASSIGN_OR_RETURN(const RunRecord record,
+                       RunFederation(plan, cluster, signals, {.output = stderr, .quiet = true}));
   if (record.group.phase() != v1::Group::PHASE_FINISHED)
     return absl::AbortedError(record.group.error());
 

@@ -25,7 +25,7 @@ struct BenchOptions {
 };
 
 // `lrd bench`: runs the workload in real processes, and prints its figures.
-absl::Status RunBench(const BenchOptions& bench, RunOptions run);
+absl::Status RunBench(const BenchOptions& bench, const Whereabouts& where);
 
 }  // namespace lrd::cli
 

@@ -27,8 +27,8 @@ std::string FormatTable(const std::vector<std::vector<std::string>>& rows) {
   return table;
 }
 
-Console::Console(std::FILE* output)
-    : output_(output), terminal_(isatty(STDERR_FILENO) != 0), last_logged_(Now()) {}
+Console::Console(std::FILE* output, std::FILE* notes)
+    : output_(output), notes_(notes), terminal_(isatty(fileno(notes)) != 0), last_logged_(Now()) {}
 
 void Console::Relay(std::string_view name, std::string_view line) {
   ClearProgress();
@@ -38,12 +38,13 @@ void Console::Relay(std::string_view name, std::string_view line) {
 
 void Console::Note(std::string_view line) {
   ClearProgress();
-  absl::FPrintF(stderr, "lrd: %s\n", line);
+  absl::FPrintF(notes_, "lrd: %s\n", line);
+  std::fflush(notes_);
 }
 
 void Console::Progress(std::string_view line) {
   if (terminal_) {
-    absl::FPrintF(stderr, "\r\033[Klrd: %.74s", line);
+    absl::FPrintF(notes_, "\r\033[Klrd: %.74s", line);
     showing_ = true;
   } else if (Now() - last_logged_ >= std::chrono::seconds(5)) {
     last_logged_ = Now();
@@ -52,7 +53,7 @@ void Console::Progress(std::string_view line) {
 }
 
 void Console::ClearProgress() {
-  if (std::exchange(showing_, false)) std::fputs("\r\033[K", stderr);
+  if (std::exchange(showing_, false)) std::fputs("\r\033[K", notes_);
 }
 
 }  // namespace lrd::cli

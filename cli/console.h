@@ -18,8 +18,8 @@ std::string FormatTable(const std::vector<std::vector<std::string>>& rows);
 // Keeps a line of progress from getting mixed up with other output.
 class Console {
  public:
-  // Federates' output goes to `output`, and all else to standard error.
-  explicit Console(std::FILE* output);
+  // Federates' output goes to `output`, and all else to `notes`.
+  Console(std::FILE* output, std::FILE* notes);
   ~Console() { ClearProgress(); }
 
   void Relay(std::string_view name, std::string_view line);
@@ -31,6 +31,7 @@ class Console {
   void ClearProgress();
 
   std::FILE* output_;
+  std::FILE* notes_;
   bool terminal_;
   bool showing_ = false;
   Instant last_logged_;

@@ -1,17 +1,13 @@
 #include "cli/federation_file.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
 #include <set>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
 #include "model/text.h"
 #include "model/yaml.h"
-#include "net/files.h"
 #include "net/status.h"
 
 namespace lrd::cli {
@@ -23,58 +19,50 @@ using model::Yaml;
 constexpr int kMaxFederates = 1024;
 constexpr size_t kMaxParameterBytes = 8 << 20;
 
-bool IsProgram(const fs::path& path) {
-  std::error_code ignored;
-  return fs::is_regular_file(path, ignored) && access(path.c_str(), X_OK) == 0;
-}
-
-// As a shell in `folder` would find it.
-std::string FindProgram(const std::string& name, const fs::path& folder, const Yaml& where) {
-  if (name.find('/') != std::string::npos) {
-    const fs::path path = (folder / name).lexically_normal();
-    if (IsProgram(path)) return path;
-    where.Fail(absl::StrCat("cannot run ", path.string(), ": ",
-                            access(path.c_str(), F_OK) == 0 ? "it is not an executable file"
-                                                            : "there is no such file"));
-    return "";
-  }
-  for (const std::string_view entry :
-       absl::StrSplit(net::Environment("PATH"), ':', absl::SkipEmpty())) {
-    if (IsProgram(fs::path(entry) / name)) return fs::absolute(fs::path(entry) / name);
-  }
-  where.Fail(absl::StrCat("there is no program '", name,
-                          "' on PATH; for one beside this file, write ./", name));
-  return "";
-}
-
-Command ReadCommand(const Yaml& entry, const fs::path& folder, bool must_exist) {
-  Command command{.folder = folder};
-  const Yaml run = entry["run"];
-  for (const Yaml& word : run.IsList() ? run.List() : std::vector{run}) {
-    command.arguments.push_back(word.Text());
-  }
-  if (command.arguments.empty()) {
-    run.Fail("'run' needs a program");
-  } else if (!run.IsList() && command.arguments[0].find(' ') != std::string::npos) {
-    run.Fail("write a command with spaces as a list, as in run: [./radar, --fast]");
-  } else if (must_exist) {
-    command.arguments[0] = FindProgram(command.arguments[0], folder, run);
-  }
+services::Command ReadRun(const Yaml& entry, const fs::path& folder, bool must_exist) {
+  services::Command command = services::ReadCommand(entry, "run", folder, must_exist);
   if (entry.Has("cwd")) {
     command.folder = (folder / entry["cwd"].Text()).lexically_normal();
     if (std::error_code ignored; !fs::is_directory(command.folder, ignored)) {
       entry["cwd"].Fail(absl::StrCat("there is no folder ", command.folder));
     }
   }
-  if (entry.Has("env")) {
-    for (const auto& [name, value] : entry["env"].Entries())
-      command.environment[name] = value.Text();
-  }
   return command;
+}
+
+void ReadModel(const Yaml& entry, v1::Role& role) {
+  const bool has_model = entry.Has("model");
+  for (const char* key :
+       has_model ? std::vector{"run", "cwd", "env"} : std::vector{"version", "labels"}) {
+    if (!entry.Has(key)) continue;
+    entry[key].Fail(absl::StrCat(
+        "'", key,
+        has_model ? "' does not go with 'model': the node's catalogue says how a model runs"
+                  : "' is only for a federate with a 'model'"));
+  }
+  if (!has_model) return;
+  role.set_model(entry["model"].Text());
+  entry["model"].Check(model::CheckName("the model's name", role.model()));
+  if (entry.Has("version")) role.set_version(entry["version"].Text());
+  if (entry.Has("labels")) {
+    const services::Labels labels = services::ReadLabels(entry["labels"]);
+    role.mutable_labels()->insert(labels.begin(), labels.end());
+  }
+}
+
+void ReadFiles(const Yaml& list, Plan& plan) {
+  for (const Yaml& item : list.OneOrMore()) {
+    const std::string path = services::PlainPath(item.Text());
+    item.Check(services::CheckInputPath(path));
+    if (std::error_code ignored; !fs::exists(plan.folder / path, ignored))
+      item.Fail(absl::StrCat("there is no ", path, " beside this file"));
+    plan.files.insert(path);
+  }
 }
 
 v1::Role ReadRole(const Yaml& entry) {
   v1::Role role;
+  ReadModel(entry, role);
   role.set_count(entry.Has("count") ? entry["count"].Integer(1, kMaxFederates) : 1);
   role.set_late(entry.Has("late") && entry["late"].Bool());
   role.mutable_terms()->set_observer(entry.Has("observer") && entry["observer"].Bool());
@@ -111,6 +99,7 @@ void ReadSettings(const Yaml& file, v1::Settings& settings) {
   if (file.Has("transport")) {
     settings.set_transport(static_cast<v1::Transport>(file["transport"].Choice(TransportNames())));
   }
+  if (file.Has("placement")) settings.set_pack(file["placement"].Choice({"spread", "pack"}) == 1);
   const auto timeout = [&](const std::string& key) -> int64_t {
     if (!file.Has(key)) return 0;
     const Duration time = file[key].Time();
@@ -119,6 +108,7 @@ void ReadSettings(const Yaml& file, v1::Settings& settings) {
     }
     return time.count();
   };
+  settings.set_time_limit_ns(timeout("time_limit"));
   settings.set_lock_timeout_ns(timeout("lock_timeout"));
   settings.set_join_timeout_ns(timeout("join_timeout"));
   settings.set_silence_timeout_ns(timeout("silence_timeout"));
@@ -132,8 +122,11 @@ absl::StatusOr<Plan> ReadFederationFile(const std::string& path,
                                         const std::vector<std::string>& external) {
   LRD_ASSIGN_OR_RETURN(const Yaml file, Yaml::Load(path));
   file.Expect({"name", "until", "seed", "rate", "transport", "join_timeout", "silence_timeout",
-               "on_overrun", "discipline", "lock_bound", "lock_timeout", "federates"});
-  Plan plan;
+               "on_overrun", "discipline", "lock_bound", "lock_timeout", "time_limit", "placement",
+               "files", "federates"});
+  Plan plan{.folder = fs::absolute(path).parent_path()};
+  plan.has_placement = file.Has("placement");
+  if (file.Has("files")) ReadFiles(file["files"], plan);
   plan.task.set_name(file["name"].Text());
   file["name"].Check(model::CheckName("the name", plan.task.name()));
   ReadSettings(file, *plan.task.mutable_settings());
@@ -141,7 +134,8 @@ absl::StatusOr<Plan> ReadFederationFile(const std::string& path,
   std::set<std::string> names;
   size_t parameter_bytes = 0;
   for (const Yaml& entry : file["federates"].List()) {
-    entry.Expect({"name", "run", "count", "params", "env", "cwd", "on_loss", "observer", "late"});
+    entry.Expect({"name", "run", "model", "version", "labels", "count", "params", "env", "cwd",
+                  "on_loss", "observer", "late"});
     v1::Role role = ReadRole(entry);
     const std::string stem = entry["name"].Text();
     if (names.size() + role.count() > kMaxFederates) {
@@ -157,14 +151,18 @@ absl::StatusOr<Plan> ReadFederationFile(const std::string& path,
       if (!names.insert(name).second)
         entry["name"].Fail(absl::StrCat("two federates are named ", name));
       const bool is_external = std::ranges::count(external, name) != 0;
-      if (entry.Has("run") || !(is_external || role.late())) {
-        plan.commands[name] = ReadCommand(entry, fs::absolute(path).parent_path(), !is_external);
+      if (entry.Has("run")) {
+        plan.commands[name] = ReadRun(entry, plan.folder, !is_external);
+      } else if (role.model().empty() && !is_external && !role.late()) {
+        entry.Fail("a federate needs the key 'run', or 'model'");
       }
+      plan.entries[name] = stem;
       role.set_name(name);
       role.set_index(index);
-      role.set_launched(plan.commands.contains(name) && !is_external);
+      role.set_launched((entry.Has("run") || entry.Has("model")) && !is_external);
       role.mutable_terms()->set_external(is_external);
-      *plan.task.add_roster() = role;
+      v1::Role& added = *plan.task.add_roster() = role;
+      if (is_external) added.clear_model();
     }
   }
   const auto takes_part = [](const v1::Role& role) {
@@ -181,6 +179,52 @@ absl::StatusOr<Plan> ReadFederationFile(const std::string& path,
                      model::Nearest(name, {names.begin(), names.end()}), "'?"));
   }
   return plan;
+}
+
+bool Plan::HasModels() const {
+  return std::ranges::any_of(task.roster(),
+                             [](const v1::Role& role) { return !role.model().empty(); });
+}
+
+absl::Status SetParameter(Plan& plan, const std::string& target, const std::string& value) {
+  std::vector<std::string> known;
+  bool found = false;
+  for (v1::Role& role : *plan.task.mutable_roster()) {
+    auto& parameters = *role.mutable_parameters();
+    for (const auto& [name, old] : parameters)
+      known.insert(known.end(), {name, plan.entries.at(role.name()) + "." + name});
+    for (const std::string& prefix :
+         {std::string(), role.name() + ".", plan.entries.at(role.name()) + "."}) {
+      if (prefix.empty() ? !parameters.contains(target)
+                         : !target.starts_with(prefix) || target == prefix)
+        continue;
+      parameters[target.substr(prefix.size())] = value;
+      found = true;
+      break;
+    }
+  }
+  if (found) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat(
+      "'", target, "' is neither a parameter in the federation file nor FEDERATE.PARAMETER",
+      known.empty() ? "" : absl::StrCat("; did you mean '", model::Nearest(target, known), "'?")));
+}
+
+absl::Status GatherInputs(Plan& plan, std::vector<std::string> words) {
+  for (const v1::Role& role : plan.task.roster()) {
+    if (role.model().empty()) continue;
+    for (const auto& [name, value] : role.parameters()) words.push_back(value);
+  }
+  std::set<std::string> paths = plan.files;
+  for (const std::string& word : words) {
+    const std::string path = services::PlainPath(word);
+    if (std::error_code ignored;
+        services::CheckInputPath(path).ok() && fs::is_regular_file(plan.folder / path, ignored))
+      paths.insert(path);
+  }
+  LRD_ASSIGN_OR_RETURN(services::Inputs inputs, services::ReadInputs(plan.folder, paths));
+  plan.inputs = std::make_shared<services::Inputs>(std::move(inputs));
+  if (plan.HasModels()) *plan.task.mutable_files() = plan.inputs->files;
+  return absl::OkStatus();
 }
 
 }  // namespace lrd::cli

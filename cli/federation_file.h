@@ -3,25 +3,45 @@
 #ifndef LRD_CLI_FEDERATION_FILE_H_
 #define LRD_CLI_FEDERATION_FILE_H_
 
+#include <filesystem>
 #include <map>
+#include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "cli/supervisor.h"
 #include "proto/task_group.pb.h"
+#include "services/input_files.h"
+#include "services/node/command.h"
 
 namespace lrd::cli {
 
 struct Plan {
   v1::Task task;
   // By name, for the federates that have a `run`.
-  std::map<std::string, Command> commands;
+  std::map<std::string, services::Command> commands;
+  std::map<std::string, std::string> entries;  // The name in the file of each federate's entry.
+  std::filesystem::path folder;                // Of the file.
+  std::set<std::string> files;                 // As listed there.
+  bool has_placement = false;
+  // Set by GatherInputs().
+  std::shared_ptr<const services::Inputs> inputs;
+
+  bool HasModels() const;
 };
 
 // The federates named in `external` are left for the user to start.
 absl::StatusOr<Plan> ReadFederationFile(const std::string& path,
                                         const std::vector<std::string>& external = {});
+
+// `target` is a parameter that some federates have; or FEDERATE.PARAMETER, where the first is the
+// name of a federate or of its entry.
+absl::Status SetParameter(Plan& plan, const std::string& target, const std::string& value);
+
+// Reads the listed files, and those in the plan's folder that a model's parameter or one of `words`
+// names.
+absl::Status GatherInputs(Plan& plan, std::vector<std::string> words = {});
 
 // The words for v1::Transport, in its order.
 std::vector<std::string> TransportNames();

@@ -1,249 +1,190 @@
-// The lrd command: its flags, and what each subcommand calls. docs/cli.md is its manual.
+// The lrd command: what each subcommand calls.
 
-#include <CLI/CLI.hpp>
 #include <algorithm>
-#include <csignal>
-#include <optional>
+#include <chrono>
 
 #include "absl/log/globals.h"
 #include "absl/log/initialize.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
-#include "absl/strings/str_join.h"
-#include "cli/bench.h"
 #include "cli/bench_federate.h"
-#include "cli/federation_file.h"
+#include "cli/daemons.h"
+#include "cli/doctor.h"
+#include "cli/experiment/design.h"
+#include "cli/flags.h"
+#include "cli/listings.h"
 #include "cli/pace.h"
+#include "cli/progress.h"
 #include "cli/runner.h"
-#include "cli/signals.h"
 #include "cli/status.h"
 #include "cli/summary.h"
 #include "model/text.h"
-#include "net/files.h"
 #include "net/status.h"
-#include "net/waker.h"
-#include "services/server.h"
+#include "proto/client.h"
 
 namespace lrd::cli {
 namespace {
 
 constexpr int kFailed = 1;
 constexpr int kBadInput = 2;
-
-struct Flags {
-  std::string file;
-  std::optional<std::string> seed;
-  std::optional<std::string> until;
-  std::optional<std::string> transport;
-  std::optional<std::string> rate;
-  std::string federation;
-  std::vector<std::string> external;
-  bool trace = false;
-  bool json = false;
-  RunOptions run;
-  BenchOptions bench;
-  std::vector<std::string> served;
-  std::optional<uint16_t> port;
-  std::string state;
-};
+constexpr Duration kCallTimeout = std::chrono::seconds(5);
 
 v1::Transport TransportOf(const std::string& name) {
   const std::vector<std::string> names = TransportNames();
   return static_cast<v1::Transport>(std::ranges::find(names, name) - names.begin());
 }
 
-absl::StatusOr<int> Run(Flags& flags) {
-  LRD_ASSIGN_OR_RETURN(Plan plan, ReadFederationFile(flags.file, flags.external));
+// The federation file, with the flags on top.
+absl::StatusOr<Plan> PlanOf(const Flags& flags) {
+  const Flags::Run& run = flags.run;
+  LRD_ASSIGN_OR_RETURN(Plan plan, ReadFederationFile(run.file, run.external));
   v1::Settings& settings = *plan.task.mutable_settings();
-  settings.set_trace(flags.trace);
+  settings.set_trace(run.trace);
+  settings.set_detached(run.detach);
+  if (run.queue) settings.set_queueing(v1::Settings::QUEUEING_ALWAYS);
   if (flags.transport) settings.set_transport(TransportOf(*flags.transport));
-  if (flags.seed) {
+  if (run.seed) {
     uint64_t seed = 0;
-    if (!absl::SimpleAtoi(*flags.seed, &seed)) {
+    if (!absl::SimpleAtoi(*run.seed, &seed)) {
       return absl::InvalidArgumentError("--seed must be a whole number from 0 to 2^64 - 1");
     }
     settings.set_seed(seed);
   }
-  if (flags.until) {
-    LRD_ASSIGN_OR_RETURN(const Duration until, model::ParseTime(*flags.until));
+  if (run.until) {
+    LRD_ASSIGN_OR_RETURN(const Duration until, model::ParseTime(*run.until));
     settings.set_until_ns(until.count());
+  }
+  if (run.time_limit) {
+    LRD_ASSIGN_OR_RETURN(const Duration limit, model::ParseTime(*run.time_limit));
+    if (limit == Duration(0))
+      return absl::InvalidArgumentError("--time-limit must be more than zero");
+    settings.set_time_limit_ns(limit.count());
   }
   if (flags.rate) {
     LRD_ASSIGN_OR_RETURN(const double rate, model::ParseRate(*flags.rate));
     settings.set_rate(rate);
   }
-  if (flags.json) flags.run.output = stderr;
-  LRD_ASSIGN_OR_RETURN(const RunRecord record, RunFederation(plan, flags.run));
-  if (flags.json) {
-    PrintJson(SummaryJson(record));
-  } else {
-    absl::PrintF("%s", SummaryText(record));
+  for (const std::string& parameter : run.parameters) {
+    LRD_ASSIGN_OR_RETURN(const auto parts, SplitAssignment("--param", parameter));
+    LRD_RETURN_IF_ERROR(SetParameter(plan, parts.first, parts.second));
   }
-  std::fflush(stdout);
-  for (const std::string& warning : Warnings(record))
-    absl::FPrintF(stderr, "lrd: warning: %s\n", warning);
-  if (record.group.phase() == v1::Group::PHASE_FINISHED) return 0;
-  absl::FPrintF(stderr, "lrd: the run failed: %s\n", record.group.error());
-  return record.signal != 0 ? 128 + record.signal : kFailed;
+  return plan;
 }
 
-absl::Status Serve(const Flags& flags) {
-  Signals signals;
-  services::Server::Options options{
-      .port = flags.port, .registry_address = flags.run.services, .state_folder = flags.state};
-  if (!flags.served.empty()) options.services = flags.served;
-  LRD_ASSIGN_OR_RETURN(options.interface, net::FindInterface(flags.run.interface));
-  // A service that joins others must share their credential, so it does not make its own.
-  LRD_ASSIGN_OR_RETURN(options.credential, flags.run.services.empty()
-                                               ? net::LoadOrCreateCredential("")
-                                               : net::LoadCredential(""));
-  if (options.state_folder.empty()) {
-    LRD_ASSIGN_OR_RETURN(options.state_folder, net::UserFolder("XDG_STATE_HOME", ".local/state"));
-    if (flags.port) absl::StrAppend(&options.state_folder, "/port-", *flags.port);
+// Waits only until the task has been placed, or has joined the queue.
+absl::Status Detach(const Plan& plan, const Flags& flags) {
+  for (const v1::Role& role : plan.task.roster()) {
+    if (!role.model().empty() || (!role.launched() && !role.terms().external())) continue;
+    return absl::InvalidArgumentError(absl::StrFormat(
+        "--detach leaves nothing on this host to start %s; give it a 'model'", role.name()));
   }
-  LRD_ASSIGN_OR_RETURN(const auto server, services::Server::Start(options));
-  absl::FPrintF(stderr, "lrd: serving %s at %s\n", absl::StrJoin(options.services, ", "),
-                server->address().ToString());
-  LRD_ASSIGN_OR_RETURN(const net::Waker waker, net::Waker::Create());
-  while (signals.TakeStopSignal() == 0) waker.Sleep(kNever, {signals.fd()});
+  LRD_ASSIGN_OR_RETURN(const auto client, Connect(flags.where));
+  LRD_ASSIGN_OR_RETURN(v1::Group group, Announce(plan, *client));
+  const auto is_settled = [&] {
+    return group.placed() || !group.error().empty() ||
+           (flags.run.queue && !group.missing().empty());
+  };
+  while (!is_settled() && client->SleepUntil(Now() + std::chrono::milliseconds(50))) {
+    LRD_ASSIGN_OR_RETURN(group, client->Call(&rpc::TaskGroups::Find, rpc::Ref(group.federation()),
+                                             Now() + kCallTimeout));
+  }
+  if (!group.error().empty()) return absl::AbortedError("the run failed: " + group.error());
+  if (!group.placed()) absl::FPrintF(stderr, "lrd: waiting for nodes: %s\n", group.missing());
+  if (flags.json) {
+    PrintJson({{"status", PhaseName(group)}, {"id", group.federation()}});
+  } else {
+    absl::PrintF("%s\n", group.federation());
+  }
   return absl::OkStatus();
 }
 
-void DefineFlags(CLI::App& app, Flags& flags) {
-  CLI::App* run = app.add_subcommand("run", "Run a federation file");
-  run->add_option("file", flags.file, "The federation file")->required();
-  run->add_option("--seed", flags.seed, "The run's seed (default 0)")->type_name("N");
-  run->add_option("--until", flags.until, "The last instant to run, such as 60s")
-      ->type_name("TIME");
-  run->add_option("--rate", flags.rate, "1 is real time, 2 twice as fast (default max)")
-      ->type_name("R");
-  run->add_option("--external", flags.external, "Leave this federate for you to start")
-      ->type_name("NAME")
-      ->allow_extra_args(false);
-  run->add_flag("--trace", flags.trace, "Print a hash of all timestamped events");
-
-  CLI::App* serve = app.add_subcommand("serve", "Run the services, or some of them");
-  serve->add_option("names", flags.served, "The services to run (default all)")
-      ->check(CLI::IsMember(services::ServiceNames()));
-  serve->add_option("--port", flags.port,
-                    "The port (default 7420, or 7421-7423 without the registry)");
-  serve->add_option("--state", flags.state, "Where to keep state (default ~/.local/state/lrd)")
-      ->type_name("FOLDER");
-
-  CLI::App* status =
-      app.add_subcommand("status", "Show the members, their times, and who is blocking");
-
-  CLI::App* pause = app.add_subcommand("pause", "Stop every federate at one logical time");
-  CLI::App* resume = app.add_subcommand("resume", "Let a paused run go on");
-  CLI::App* rate = app.add_subcommand("rate", "Change how fast a run goes");
-  rate->add_option("rate", flags.rate, "1 is real time; or max")->required();
-  for (CLI::App* command : {pause, resume, rate}) {
-    command->add_option("--federation", flags.federation, "Which, if several are running")
-        ->type_name("NAME");
+absl::StatusOr<int> Run(const Flags& flags) {
+  LRD_ASSIGN_OR_RETURN(Plan plan, PlanOf(flags));
+  if (!flags.experiment.seeds.empty() || !flags.experiment.sweeps.empty()) {
+    return RunExperiment(std::move(plan), flags.experiment, flags.where, flags.json);
   }
-
-  CLI::App* bench = app.add_subcommand("bench", "Measure a workload in real processes");
-  bench->add_option("workload", flags.bench.workload)
-      ->required()
-      ->check(CLI::IsMember({"lockstep", "pingpong", "fanout", "ring", "phold", "objects",
-                             "startup", "clock", "realtime"}));
-  bench->add_option("--federates", flags.bench.federates, "How many (default 2)")
-      ->check(CLI::Range(2, 1024));
-  bench->add_option("--bytes", flags.bench.bytes, "The size of a message (default 64)")
-      ->check(CLI::Range(16, 256 << 20));
-  bench->add_option("--seconds", flags.bench.seconds, "How long to measure (default 2)")
-      ->check(CLI::Range(0.01, 3600.0));
-  bench
-      ->add_option("--compute", flags.bench.compute,
-                   "For lockstep: each federate's work in a step, such as 50us")
-      ->type_name("TIME");
-  bench->add_option("--objects", flags.bench.objects, "For objects: how many (default 1000)")
-      ->check(CLI::Range(1, 10'000'000));
-  bench
-      ->add_option("--drift-ppm", flags.bench.drift_ppm,
-                   "For clock: how far the oscillators are off (default 0)")
-      ->check(CLI::Range(0.0, 400.0));
-  bench->add_option("--discipline", flags.bench.discipline, "For clock: the rule that it follows")
-      ->transform(CLI::IsMember({"default", "thesis"}, CLI::ignore_case));
-  bench->add_option("--launcher", flags.bench.launcher,
-                    "Words to put before each federate's command; {} is its number");
-
-  for (CLI::App* command : {run, bench}) {
-    command->add_option("--transport", flags.transport, "How data travels (default auto)")
-        ->check(CLI::IsMember(TransportNames()));
+  if (plan.HasModels()) LRD_RETURN_IF_ERROR(GatherInputs(plan));
+  if (flags.run.detach) {
+    LRD_RETURN_IF_ERROR(Detach(plan, flags));
+    return 0;
   }
-  for (CLI::App* command : {run, serve, bench}) {
-    command->add_option("--interface", flags.run.interface, "The network to use (default loopback)")
-        ->type_name("NAME")
-        ->envname("LRD_INTERFACE");
-  }
-  for (CLI::App* command : {run, serve, status, pause, resume, rate, bench}) {
-    command->add_option("--services", flags.run.services, "Where a running lrd serve is")
-        ->type_name("HOST[:PORT]");
-  }
-  for (CLI::App* command : {run, status, pause, resume, rate, bench})
-    command->add_flag("--json", flags.json, "Print one JSON object");
-  // An unset shell variable would otherwise pass for a flag that was not given.
-  for (CLI::Option* option : {run->get_option("--seed"), run->get_option("--until"),
-                              run->get_option("--rate"), rate->get_option("rate")}) {
-    option->check([](const std::string& value) { return value.empty() ? "it is empty" : ""; });
-  }
+  net::Signals signals;
+  const RunOptions options{.output = flags.json ? stderr : stdout};
+  LRD_ASSIGN_OR_RETURN(
+      const Cluster cluster,
+      Cluster::Open(flags.where, plan.HasModels() ? Cluster::Need::kAny : Cluster::Need::kOwn));
+  LRD_ASSIGN_OR_RETURN(const RunRecord record, RunFederation(plan, cluster, signals, options));
+  return PrintSummary(record, flags.json, options);
 }
 
-absl::StatusOr<int> Dispatch(const CLI::App& app, Flags& flags) {
-  if (app.get_subcommands().empty())
-    return absl::InvalidArgumentError("name a command, such as run or status; see --help");
-  if (app.got_subcommand("run")) return Run(flags);
-  if (app.got_subcommand("serve")) LRD_RETURN_IF_ERROR(Serve(flags));
-  if (app.got_subcommand("status"))
-    LRD_RETURN_IF_ERROR(PrintStatus(flags.run.services, flags.json));
-  if (app.got_subcommand("pause") || app.got_subcommand("resume") || app.got_subcommand("rate")) {
-    v1::SetPaceRequest request;
-    if (flags.rate) {
-      LRD_ASSIGN_OR_RETURN(const double rate, model::ParseRate(*flags.rate));
-      request.set_rate(rate);
-    } else {
-      request.set_paused(app.got_subcommand("pause"));
-    }
-    LRD_RETURN_IF_ERROR(ChangePace(flags.run.services, flags.federation, request, flags.json));
+absl::StatusOr<int> Follow(const Flags& flags) {
+  net::Signals signals;
+  const RunOptions options{.output = flags.json ? stderr : stdout};
+  LRD_ASSIGN_OR_RETURN(const RunRecord record,
+                       FollowFederation(flags.federation, flags.where, signals, options));
+  if (record.group.phase() >= v1::Group::PHASE_FINISHED)
+    return PrintSummary(record, flags.json, options);
+  absl::FPrintF(stderr, "lrd: %s goes on; `lrd stop` ends it\n", record.group.federation());
+  if (flags.json) PrintJson(SummaryJson(record));
+  return 128 + record.signal;
+}
+
+absl::Status Stop(rpc::Client& client, const Flags& flags) {
+  LRD_ASSIGN_OR_RETURN(const v1::Group group, FindRunning(client, flags.federation));
+  v1::StopRequest request;
+  request.set_federation(group.federation());
+  request.set_reason("it was ended by lrd stop");
+  LRD_RETURN_IF_ERROR(client.Call(&rpc::TaskGroups::Stop, request, Now() + kCallTimeout).status());
+  if (flags.json) {
+    PrintJson({{"id", group.federation()}});
+  } else {
+    absl::PrintF("%s has been stopped\n", group.federation());
   }
-  if (app.got_subcommand("bench")) {
-    for (const auto& [flag, workload] : {std::pair("--compute", "lockstep"),
-                                         {"--objects", "objects"},
-                                         {"--drift-ppm", "clock"},
-                                         {"--discipline", "clock"}}) {
-      if (app.get_subcommand("bench")->count(flag) > 0 && flags.bench.workload != workload) {
-        return absl::InvalidArgumentError(
-            absl::StrCat(flag, " is only for the workload ", workload));
-      }
-    }
-    flags.bench.json = flags.json;
-    flags.bench.transport = TransportOf(flags.transport.value_or("auto"));
-    LRD_RETURN_IF_ERROR(RunBench(flags.bench, flags.run));
+  return absl::OkStatus();
+}
+
+// The commands that only ask or tell the services something.
+absl::Status Talk(const Flags& flags) {
+  v1::SetPaceRequest pace;
+  if (flags.rate) {
+    LRD_ASSIGN_OR_RETURN(const double rate, model::ParseRate(*flags.rate));
+    pace.set_rate(rate);
+  } else {
+    pace.set_paused(flags.command == "pause");
   }
+  LRD_ASSIGN_OR_RETURN(const auto client, Connect(flags.where));
+  if (flags.command == "status") return PrintStatus(*client, flags.json);
+  if (flags.command == "nodes") return PrintNodes(*client, flags.json);
+  if (flags.command == "models") return PrintModels(*client, flags.json);
+  if (flags.command == "tasks") return PrintTasks(*client, flags.json);
+  if (flags.command == "stop") return Stop(*client, flags);
+  return ChangePace(*client, flags.federation, pace, flags.json);
+}
+
+absl::StatusOr<int> Dispatch(int argc, char** argv, Flags& flags) {
+  LRD_RETURN_IF_ERROR(ParseFlags(argc, argv, flags));
+  if (flags.command.empty()) return 0;
+  if (flags.command == "run") return Run(flags);
+  if (flags.command == "follow") return Follow(flags);
+  if (flags.command == "doctor") return RunDoctor(flags.where, flags.json);
+  flags.bench.json = flags.json;
+  flags.bench.transport = TransportOf(flags.transport.value_or("auto"));
+  LRD_RETURN_IF_ERROR(flags.command == "serve"   ? Serve(flags, argv)
+                      : flags.command == "node"  ? OfferModels(flags)
+                      : flags.command == "bench" ? RunBench(flags.bench, flags.where)
+                                                 : Talk(flags));
   return 0;
 }
 
 int Main(int argc, char** argv) {
   if (argc == 2 && std::string_view(argv[1]) == "bench-federate") return RunBenchFederate();
+  if (argc == 2 && std::string_view(argv[1]) == "probe-federate") return RunProbeFederate();
   // gRPC's own log lines only repeat, less clearly, what we report ourselves.
   absl::InitializeLog();
   absl::SetStderrThreshold(absl::LogSeverityAtLeast::kFatal);
 
-  CLI::App app("LRD, a lightweight run-time for distributed simulation", "lrd");
-  app.require_subcommand(0, 1);
-  app.set_version_flag("--version", "lrd 0.1.0");
   Flags flags;
-  DefineFlags(app, flags);
-  absl::Status parsed;
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    if (error.get_exit_code() == 0) return app.exit(error);
-    flags.json = std::count(argv, argv + argc, std::string_view("--json")) != 0;
-    parsed = absl::InvalidArgumentError(absl::StrCat(error.what(), "; see --help"));
-  }
-  const absl::StatusOr<int> result = parsed.ok() ? Dispatch(app, flags) : parsed;
+  const absl::StatusOr<int> result = Dispatch(argc, argv, flags);
   if (result.ok()) return *result;
   absl::FPrintF(stderr, "lrd: %s\n", result.status().message());
   if (flags.json) {

@@ -1,9 +1,5 @@
 #include "cli/pace.h"
 
-#include <set>
-#include <vector>
-
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "cli/json.h"
@@ -17,31 +13,10 @@ namespace {
 using std::chrono_literals::operator""ms;
 using std::chrono_literals::operator""s;
 
-absl::StatusOr<v1::Group> FindRunning(rpc::Client& client, const std::string& wanted) {
-  LRD_ASSIGN_OR_RETURN(const v1::Groups groups,
-                       client.Call(&rpc::TaskGroups::List, v1::Empty(), Now() + 2s));
-  std::vector<std::string> running;
-  std::vector<v1::Group> matches;
-  for (const v1::Group& group : groups.groups()) {
-    if (group.phase() >= v1::Group::PHASE_FINISHED) continue;
-    running.push_back(group.federation());
-    if (wanted.empty() || wanted == group.name() || wanted == group.federation())
-      matches.push_back(group);
-  }
-  if (matches.size() == 1) return matches[0];
-  return absl::NotFoundError(running.empty()
-                                 ? "no federation is running"
-                                 : "give --federation one of " + model::ListNames(running));
-}
-
-// Those whom the members say that they are waiting for.
 std::string Holdouts(const v1::TimeStatus& status) {
-  std::set<std::string> names;
-  for (const v1::MemberReport& report : status.reports()) {
-    if (absl::StrContains(report.wait_reason(), "pace"))
-      names.insert(report.waiting_for().begin(), report.waiting_for().end());
-  }
-  return names.empty() ? "every member" : model::ListNames({names.begin(), names.end()});
+  return status.holdouts().empty()
+             ? "every member"
+             : model::ListNames({status.holdouts().begin(), status.holdouts().end()});
 }
 
 absl::Status AwaitAgreement(rpc::Client& client, const std::string& federation, v1::Pace& pace) {
@@ -72,15 +47,13 @@ std::string DescribePace(const v1::Pace& pace) {
                        : "at rate " + model::FormatRate(pace.rate());
 }
 
-absl::Status ChangePace(const std::string& services, const std::string& federation,
+absl::Status ChangePace(rpc::Client& client, const std::string& federation,
                         v1::SetPaceRequest request, bool json) {
-  LRD_ASSIGN_OR_RETURN(const net::Credential credential, net::LoadCredential(""));
-  LRD_ASSIGN_OR_RETURN(const auto client, rpc::Client::Create(services, credential));
-  LRD_ASSIGN_OR_RETURN(const v1::Group group, FindRunning(*client, federation));
+  LRD_ASSIGN_OR_RETURN(const v1::Group group, FindRunning(client, federation));
   request.set_federation(group.federation());
   request.set_task_rate(group.settings().rate());
-  LRD_ASSIGN_OR_RETURN(v1::Pace pace, client->Call(&rpc::Time::SetPace, request, Now() + 2s));
-  LRD_RETURN_IF_ERROR(AwaitAgreement(*client, group.federation(), pace));
+  LRD_ASSIGN_OR_RETURN(v1::Pace pace, client.Call(&rpc::Time::SetPace, request, Now() + 2s));
+  LRD_RETURN_IF_ERROR(AwaitAgreement(client, group.federation(), pace));
   if (json) {
     PrintJson({{"id", group.federation()},
                {"paused", pace.paused()},

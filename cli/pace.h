@@ -4,13 +4,14 @@
 #include <string>
 
 #include "absl/status/status.h"
+#include "cli/cluster.h"
 #include "proto/time.pb.h"
 
 namespace lrd::cli {
 
 // `lrd pause`, `lrd resume` and `lrd rate`: changes the pace, waits until the members have agreed,
 // and says from when it holds. `federation` is an id or a name, or empty if just one is running.
-absl::Status ChangePace(const std::string& services, const std::string& federation,
+absl::Status ChangePace(rpc::Client& client, const std::string& federation,
                         v1::SetPaceRequest request, bool json);
 
 // "paused at 12s", or "at rate 2".

@@ -1,6 +1,7 @@
 #include "cli/progress.h"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <set>
 #include <vector>
@@ -11,11 +12,19 @@
 
 namespace lrd::cli {
 
+std::string PhaseName(const v1::Group& group) {
+  if (!group.missing().empty() && !group.placed() && group.phase() < v1::Group::PHASE_FINISHED)
+    return "queued";
+  constexpr const char* kNames[] = {"announced", "starting", "running", "finished", "failed"};
+  return v1::Group::Phase_IsValid(group.phase()) ? kNames[group.phase()] : "unknown";
+}
+
 bool IsSilent(const v1::MemberReport& report) {
   return Duration(report.age_ns()) > std::chrono::seconds(3);
 }
 
 std::string DescribeProgress(const v1::Group& group, const v1::TimeStatus& status) {
+  if (!group.missing().empty()) return "waiting for nodes: " + group.missing();
   std::vector<std::string> missing;
   std::vector<std::string> lingering;
   std::set<std::string> running;
@@ -49,6 +58,70 @@ std::string DescribeProgress(const v1::Group& group, const v1::TimeStatus& statu
     absl::StrAppend(&line, "; ", DescribePace(status.pace()));
   if (!silent.empty()) absl::StrAppend(&line, "; no word from ", model::ListNames(silent));
   return line;
+}
+
+std::vector<std::string> DescribePaths(const std::vector<v1::MemberReport>& reports) {
+  constexpr size_t kMostSentences = 8;
+  using Names = std::vector<std::string>;
+  std::map<Names, Names> unheard;  // Senders, by those who do not hear them.
+  std::map<uint32_t, std::set<std::string>> narrow;
+  for (const v1::MemberReport& report : reports) {
+    Names deaf(report.no_multicast().begin(), report.no_multicast().end());
+    std::ranges::sort(deaf);
+    if (!deaf.empty()) unheard[deaf].push_back(report.name());
+    for (const auto& [peer, mtu] : report.narrow_paths())
+      narrow[mtu].insert(absl::StrCat(report.name(), " to ", peer));
+  }
+  Names sentences;
+  for (const auto& [mtu, paths] : narrow) {
+    sentences.push_back(absl::StrCat("the network drops full-sized datagrams from ",
+                                     model::ListNames({paths.begin(), paths.end()}),
+                                     ", so they use an MTU of ", mtu));
+  }
+  for (const auto& [deaf, senders] : unheard) {
+    sentences.push_back(absl::StrCat("multicast from ", model::ListNames(senders),
+                                     " does not reach ", model::ListNames(deaf),
+                                     ", so unicast is used instead"));
+  }
+  sentences.resize(std::min(sentences.size(), kMostSentences));
+  return sentences;
+}
+
+std::vector<std::string> Narrator::OnGroup(const v1::Group& group) {
+  std::vector<std::string> notes;
+  if (roster_size_ == 0) roster_size_ = group.seats_size();
+  const bool queues =
+      group.placed() || group.settings().queueing() == v1::Settings::QUEUEING_ALWAYS;
+  if (std::exchange(missing_, group.missing()) != group.missing() && !missing_.empty() && queues) {
+    notes.push_back("waiting for nodes: " + missing_);
+  }
+  for (int index = 0; index < group.seats_size(); ++index) {
+    const v1::Seat& seat = group.seats(index);
+    const std::string& name = seat.role().name();
+    const auto say = [&](const char* kind, const auto&... parts) {
+      if (said_.insert(absl::StrCat(kind, " ", name, " ", seat.incarnation())).second)
+        notes.push_back(absl::StrCat(parts...));
+    };
+    if (seat.state() == v1::Seat::STATE_LOST)
+      say("lost", "going on without ", name, ": ", seat.error());
+    if (seat.incarnation() == 1) {
+      if (index >= roster_size_) say("new", name, " is joining, and is not in the federation file");
+    } else if (seat.role().terms().on_loss() == v1::LOSS_POLICY_RESTART) {
+      say("restart", seat.role().launched() ? "restarting " : "waiting for a restart of ", name,
+          ": ", seat.error());
+      if (!seat.node().empty()) say("placed", name, " is now on ", seat.node_name());
+    }
+  }
+  return notes;
+}
+
+std::vector<std::string> Narrator::OnTime(const v1::TimeStatus& status) {
+  std::vector<std::string> notes =
+      DescribePaths({status.reports().begin(), status.reports().end()});
+  // Members report one by one, so it waits for the picture to settle.
+  if (std::exchange(last_paths_, notes) != notes) return {};
+  std::erase_if(notes, [&](const std::string& note) { return !said_.insert(note).second; });
+  return notes;
 }
 
 }  // namespace lrd::cli

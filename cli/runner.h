@@ -5,7 +5,9 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "cli/cluster.h"
 #include "cli/federation_file.h"
+#include "net/signals.h"
 #include "proto/data.pb.h"
 #include "proto/task_group.pb.h"
 #include "proto/time.pb.h"
@@ -13,23 +15,31 @@
 namespace lrd::cli {
 
 struct RunOptions {
-  std::string services;  // If empty, the services run in this process.
-  std::string interface;
   std::FILE* output = stdout;  // For what the federates print.
-  bool quiet = false;          // Shows no progress.
+  std::FILE* notes = stderr;
+  bool quiet = false;  // Shows no progress.
 };
 
 struct RunRecord {
   v1::Group group;
   v1::TimeStatus time;  // The last reports, for federates that handed in none.
   v1::Declarations declarations;
+  v1::Nodes nodes;  // If it has models.
   double seconds = 0;
   int signal = 0;  // The one that stopped the run, if any.
 };
 
+// Hands in the task and its files.
+absl::StatusOr<v1::Group> Announce(const Plan& plan, rpc::Client& client);
+
 // Announces the task, starts its federates and follows it to its end. An error means that it could
-// not be announced; a run that failed says so in its group. Call it before starting any thread.
-absl::StatusOr<RunRecord> RunFederation(const Plan& plan, const RunOptions& options);
+// not be announced; a run that failed says so in its group. Several may run at once.
+absl::StatusOr<RunRecord> RunFederation(const Plan& plan, const Cluster& cluster,
+                                        net::Signals& signals, const RunOptions& options);
+
+// Only follows it, and leaves it running when a signal comes.
+absl::StatusOr<RunRecord> FollowFederation(const std::string& name, const Whereabouts& where,
+                                           net::Signals& signals, const RunOptions& options);
 
 }  // namespace lrd::cli
 

@@ -89,6 +89,10 @@ std::string Text(const v1::Group& group, const v1::TimeStatus& status) {
   }
   std::string text = absl::StrCat(group.federation(), ": ", PhaseName(group), ", ",
                                   DescribePace(status.pace()), "\n", FormatTable(rows));
+  if (!group.missing().empty())
+    absl::StrAppend(&text, "\n  waiting for nodes: ", group.missing(), "\n");
+  for (const std::string& warning : PathWarnings(group, status))
+    absl::StrAppend(&text, "\n  ", warning, "\n");
   for (const std::vector<std::string>& chain : Chains(reports)) {
     const bool cycle = std::ranges::count(chain, chain.back()) > 1;
     absl::StrAppend(&text, "\n  ", absl::StrJoin(chain, " -> "),
@@ -125,17 +129,15 @@ Json ToJson(const v1::Group& group, const v1::TimeStatus& status) {
 
 }  // namespace
 
-absl::Status PrintStatus(const std::string& services, bool json) {
-  LRD_ASSIGN_OR_RETURN(const net::Credential credential, net::LoadCredential(""));
-  LRD_ASSIGN_OR_RETURN(const auto client, rpc::Client::Create(services, credential));
+absl::Status PrintStatus(rpc::Client& client, bool json) {
   LRD_ASSIGN_OR_RETURN(const v1::Groups groups,
-                       client->Call(&rpc::TaskGroups::List, v1::Empty(), Now() + kCallTimeout));
+                       client.Call(&rpc::TaskGroups::List, v1::Empty(), Now() + kCallTimeout));
   Json all = Json::array();
   std::vector<std::string> texts;
   for (const v1::Group& group : groups.groups()) {
     if (group.phase() >= v1::Group::PHASE_FINISHED) continue;
     const auto times =
-        client->Call(&rpc::Time::GetStatus, rpc::Ref(group.federation()), Now() + kCallTimeout);
+        client.Call(&rpc::Time::GetStatus, rpc::Ref(group.federation()), Now() + kCallTimeout);
     if (!times.ok())
       absl::FPrintF(stderr, "lrd: no times are known: %s\n", times.status().message());
     const v1::TimeStatus status = times.value_or(v1::TimeStatus());

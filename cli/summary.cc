@@ -8,6 +8,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "cli/console.h"
+#include "cli/listings.h"
+#include "cli/progress.h"
 #include "model/text.h"
 #include "net/crypto.h"
 
@@ -45,9 +47,15 @@ std::string Trace(const v1::Group& group) {
 
 }  // namespace
 
-std::string PhaseName(const v1::Group& group) {
-  constexpr const char* kNames[] = {"announced", "starting", "running", "finished", "failed"};
-  return v1::Group::Phase_IsValid(group.phase()) ? kNames[group.phase()] : "unknown";
+bool HasNodes(const v1::Group& group) {
+  return std::ranges::any_of(group.seats(),
+                             [](const v1::Seat& s) { return !s.node_name().empty(); });
+}
+
+std::vector<std::string> PathWarnings(const v1::Group& group, const v1::TimeStatus& status) {
+  std::vector<v1::MemberReport> reports;
+  for (const v1::Seat& seat : group.seats()) reports.push_back(ReportOf(seat, status));
+  return DescribePaths(reports);
 }
 
 std::string SeatName(const v1::Group& group, const v1::Seat& seat) {
@@ -82,20 +90,37 @@ Json SeatToJson(const v1::Group& group, const v1::Seat& seat, const v1::TimeStat
           {"status", SeatName(group, seat)},
           {"time_ns", report.time_ns()},
           {"incarnation", seat.incarnation()},
+          {"node", seat.node_name().empty() ? Json() : Json(seat.node_name())},
           {"error", seat.error().empty() ? Json() : Json(seat.error())},
           {"results", results},
           {"clock",
            {{"state", ClockName(report.clock())},
             {"error_bound_ns", acquiring ? Json() : Json(report.clock().error_bound_ns())},
             {"wild", report.clock().wild()}}},
+          {"no_multicast", std::vector(report.no_multicast().begin(), report.no_multicast().end())},
           {"overruns", report.overruns()},
           {"worst_lateness_ns", report.worst_lateness_ns()},
           {"counters", std::map(report.counters().begin(), report.counters().end())}};
 }
 
+int PrintSummary(const RunRecord& record, bool json, const RunOptions& to) {
+  if (json) {
+    PrintJson(SummaryJson(record));
+  } else {
+    absl::FPrintF(to.output, "%s", SummaryText(record));
+  }
+  std::fflush(json ? stdout : to.output);
+  for (const std::string& warning : Warnings(record))
+    absl::FPrintF(to.notes, "lrd: warning: %s\n", warning);
+  if (record.group.phase() == v1::Group::PHASE_FINISHED) return 0;
+  absl::FPrintF(to.notes, "lrd: the run failed: %s\n", record.group.error());
+  return record.signal != 0 ? 128 + record.signal : 1;
+}
+
 std::string SummaryText(const RunRecord& record) {
   const v1::Group& group = record.group;
-  std::vector<std::vector<std::string>> federates = {{"federate", "status", "time"}};
+  std::vector<std::vector<std::string>> federates = {
+      {"federate", "status", "time", HasNodes(group) ? "node" : ""}};
   std::vector<std::vector<std::string>> results = {{"federate", "result", "value"}};
   for (const v1::Seat& seat : group.seats()) {
     const v1::MemberReport report = ReportOf(seat, record.time);
@@ -107,6 +132,7 @@ std::string SummaryText(const RunRecord& record) {
         {seat.role().name(), SeatName(group, seat),
          report.member() == 0 ? "-" : at_least + model::FormatTime(Duration(report.time_ns())),
          restarted ? "restarted after " + seat.error() : seat.error()});
+    if (HasNodes(group)) federates.back().insert(federates.back().end() - 1, seat.node_name());
     for (const v1::Result& result : seat.outcome().results()) {
       results.push_back({seat.role().name(), result.name(), TextOf(result)});
     }
@@ -124,6 +150,7 @@ Json SummaryJson(const RunRecord& record) {
   Json json = {{"status", PhaseName(group)},
                {"error", group.error().empty() ? Json() : Json(group.error())},
                {"name", group.name()},
+               {"id", group.federation()},
                {"seed", group.settings().seed()},
                {"wall_seconds", record.seconds},
                {"federates", Json::array()}};
@@ -135,9 +162,18 @@ Json SummaryJson(const RunRecord& record) {
 }
 
 std::vector<std::string> Warnings(const RunRecord& record) {
-  if (record.group.phase() != v1::Group::PHASE_FINISHED) return {};
+  std::vector<std::string> warnings = PathWarnings(record.group, record.time);
+  for (const auto& [name, sentence] : MixedBuilds(record.nodes)) {
+    const auto uses_it = [&](const v1::Seat& s) {
+      return services::ModelName(s.role().model(), s.role().version()) == name;
+    };
+    if (std::ranges::any_of(record.group.seats(), uses_it)) warnings.push_back(sentence);
+  }
+  if (record.group.phase() != v1::Group::PHASE_FINISHED) return warnings;
   std::map<std::string, std::vector<std::string>> unread;
   for (const v1::Seat& seat : record.group.seats()) {
+    // A model's catalogue has checked its names, and may pass them as arguments.
+    if (!seat.role().model().empty()) continue;
     for (const std::string& name : seat.outcome().unread_parameters())
       unread[name].push_back(seat.role().name());
   }
@@ -151,7 +187,6 @@ std::vector<std::string> Warnings(const RunRecord& record) {
       if (!published.contains(name)) unserved[name].push_back(declaration.name());
     }
   }
-  std::vector<std::string> warnings;
   for (const v1::Seat& seat : record.group.seats()) {
     const v1::MemberReport report = ReportOf(seat, record.time);
     if (report.clock().wild())

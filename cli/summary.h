@@ -12,7 +12,6 @@
 namespace lrd::cli {
 
 // The words for states, as both `lrd run` and `lrd status` show them.
-std::string PhaseName(const v1::Group& group);
 std::string SeatName(const v1::Group& group, const v1::Seat& seat);
 std::string ClockName(const v1::ClockReport& clock);
 
@@ -20,11 +19,16 @@ std::string ClockName(const v1::ClockReport& clock);
 v1::MemberReport ReportOf(const v1::Seat& seat, const v1::TimeStatus& status);
 Json SeatToJson(const v1::Group& group, const v1::Seat& seat, const v1::TimeStatus& status);
 
+bool HasNodes(const v1::Group& group);
+std::vector<std::string> PathWarnings(const v1::Group& group, const v1::TimeStatus& status);
+
+// Returns the command's exit status.
+int PrintSummary(const RunRecord& record, bool json, const RunOptions& to);
 std::string SummaryText(const RunRecord& record);
 Json SummaryJson(const RunRecord& record);
 
-// Overruns, wild oscillators and likely misspellings: parameters that nobody read, and
-// subscriptions that nobody publishes to.
+// Faults of the network, mixed builds, overruns, wild oscillators and likely misspellings:
+// parameters that nobody read, and subscriptions that nobody publishes to.
 std::vector<std::string> Warnings(const RunRecord& record);
 
 }  // namespace lrd::cli

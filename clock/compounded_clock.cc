@@ -55,13 +55,11 @@ void CompoundedClock::SetMembers(uint32_t self, const std::vector<Member>& membe
 Reading CompoundedClock::Read() const {
   for (;;) {
     const uint64_t version = version_.load(std::memory_order_acquire);
-    Course course;
-    Course::ForEachField(
-        [](auto& to, auto& from) { to = std::atomic_ref(from).load(std::memory_order_acquire); },
-        course, published_);
-    const Duration now = Counter();
+    const Reading reading = published_.Read(Counter(), []<typename T>(const T& field) {
+      return std::atomic_ref(const_cast<T&>(field)).load(std::memory_order_acquire);
+    });
     if (version % 2 == 0 && version_.load(std::memory_order_relaxed) == version) [[likely]] {
-      return course.Read(now);
+      return reading;
     }
     std::this_thread::yield();
   }

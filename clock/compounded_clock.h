@@ -83,7 +83,7 @@ class CompoundedClock : private Synchronizer::Port {
 
   // The course, for readers. The version is odd while it is being written.
   std::atomic<uint64_t> version_ = 0;
-  mutable Course published_;  // Its fields are accessed atomically.
+  Course published_;  // Its fields are accessed atomically.
 
   std::atomic<bool> relaxed_ = false;
   std::mutex mutex_;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 
 #include "net/time.h"
 
@@ -48,22 +49,26 @@ struct Line {
 struct Course {
   static Course Along(const Line& line) { return {.old = line, .slew = line, .estimate = line}; }
 
-  const Line& LineAt(Duration now) const {
-    return now < slew.counter ? old : now < estimate.counter ? slew : estimate;
+  // These two pass each field that they need through `load`, so that a course which another thread
+  // writes need not be copied whole.
+  template <typename Load = std::identity>
+  const Line& LineAt(Duration now, Load load = {}) const {
+    return now < load(slew.counter) ? old : now < load(estimate.counter) ? slew : estimate;
+  }
+  template <typename Load = std::identity>
+  Reading Read(Duration now, Load load = {}) const {
+    const Line& line = LineAt(now, load);
+    const auto since = static_cast<double>(std::max(now - load(measured), Duration(0)).count());
+    const double growth = since * (load(skew_bound) + since * (kMostWander / 2e9));
+    return {Line{load(line.counter), load(line.time), load(line.skew)}.At(now),
+            load(known) ? load(bound) + Duration(static_cast<int64_t>(std::min(growth, 1e15)))
+                        : Duration::max(),
+            now < load(locked_until) ? State::kLocked
+            : load(was_locked)       ? State::kHoldover
+                                     : State::kAcquiring,
+            load(wild)};
   }
   Duration At(Duration now) const { return LineAt(now).At(now); }
-
-  Reading Read(Duration now) const {
-    const auto since = static_cast<double>(std::max(now - measured, Duration(0)).count());
-    const double growth = since * (skew_bound + since * (kMostWander / 2e9));
-    return {
-        At(now),
-        known ? bound + Duration(static_cast<int64_t>(std::min(growth, 1e15))) : Duration::max(),
-        now < locked_until ? State::kLocked
-        : was_locked       ? State::kHoldover
-                           : State::kAcquiring,
-        wild};
-  }
 
   // Leads smoothly to `target`. Changes nothing, and returns false, if a bend is too close.
   bool SteerTo(const Line& target, Duration now);

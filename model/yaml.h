@@ -34,6 +34,7 @@ class Yaml {
 
   // Requires a mapping with no other keys than these.
   void Expect(const std::vector<std::string>& keys) const;
+  bool IsMapping() const { return node_.IsMap(); }
   bool Has(const std::string& key) const;
   // Requires the key.
   Yaml operator[](const std::string& key) const;
@@ -44,6 +45,8 @@ class Yaml {
 
   bool IsList() const { return node_.IsSequence(); }
   std::vector<Yaml> List() const;
+  // A list, or a single value as a list of one.
+  std::vector<Yaml> OneOrMore() const { return IsList() ? List() : std::vector{*this}; }
   std::string Text() const;
   bool Bool() const;
   double Number(double min, double max) const;

@@ -6,6 +6,7 @@ lrd_library(
     name = "transport",
     srcs = [
         "transport.cc",
+        "transport_paths.cc",
         "transport_receive.cc",
         "transport_shared.cc",
     ],
@@ -15,6 +16,7 @@ lrd_library(
         ":frames",
         ":link",
         ":liveness",
+        ":path_check",
         ":receive_stream",
         ":repair_log",
         ":segment",
@@ -117,5 +119,13 @@ lrd_test(
     deps = [
         ":segment",
         "//net:shared_memory",
+    ],
+)
+
+lrd_library(
+    name = "path_check",
+    deps = [
+        ":frames",
+        "//net:time",
     ],
 )

@@ -6,12 +6,6 @@
 #include "net/udp_socket.h"
 
 namespace lrd::multicast {
-namespace {
-
-// A jumbo frame. Larger datagrams, which only loopback could carry, gain nothing over trains.
-constexpr size_t kMaxDatagramSize = 8972;
-
-}  // namespace
 
 FrameSender::FrameSender(MemberId self, std::string_view key, Link* link, Counters* counters)
     : sealer_(self, key),
@@ -34,6 +28,14 @@ void FrameSender::Send(const Audience& to, const Frame& frame) {
 void FrameSender::Send(MemberId to, const Frame& frame) {
   Append(to, frame);
   SendTrain(to);
+}
+
+void FrameSender::SendCall(MemberId to, size_t size) {
+  static constexpr char kZeros[kMaxDatagramSize] = {};
+  constexpr size_t kLeast = net::kSealOverhead + CallFrame::kHeaderSize;
+  Append(to, CallFrame{.padding = {kZeros, std::max(size, kLeast) - kLeast}});
+  Count(link_->SendToPeer(to, {train_.get(), train_size_}, train_size_), counters_->unicast_sent);
+  train_size_ = train_count_ = 0;
 }
 
 void FrameSender::SendData(const Audience& to, const DataFrame& frame) {

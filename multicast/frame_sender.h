@@ -36,6 +36,8 @@ class FrameSender {
 
   void Send(const Audience& to, const Frame& frame);
   void Send(MemberId to, const Frame& frame);
+  // One datagram of `size` bytes, whatever the size of the others.
+  void SendCall(MemberId to, size_t size);
 
   // These take any number of bytes.
   void SendData(const Audience& to, const DataFrame& frame);

@@ -23,7 +23,13 @@ void Fields(auto& codec, AckFrame& f) {
 }
 void Fields(auto& codec, AliveFrame& f) {
   codec(f.stamp);
-  codec.Each(f.echoes, [&](AliveFrame::Echo& echo) { codec(echo.member, echo.stamp); });
+  codec.Each(f.echoes, [&](AliveFrame::Echo& echo) {
+    codec(echo.member, echo.stamp, echo.channels, echo.largest);
+  });
+}
+void Fields(auto& codec, CallFrame& f) {
+  codec(f.channel);
+  codec.Rest(f.padding);
 }
 
 struct Encoder {

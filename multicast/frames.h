@@ -80,19 +80,32 @@ struct AckFrame {
 
 // Proof of life, with the newest stamp heard from each peer.
 struct AliveFrame {
-  static constexpr size_t kMaxEchoes = 36;
+  static constexpr size_t kMaxEchoes = 31;
   struct Echo {
     MemberId member = 0;
     int64_t stamp = 0;
+    uint16_t channels = 0;  // A bit for each on which that member's multicast calls are heard.
+    uint16_t largest = 0;   // The size of its largest call by unicast that has come.
   };
   int64_t stamp = 0;
   std::vector<Echo> echoes;
 };
 
-using Frame = std::variant<DataFrame, RepairFrame, OpenFrame, ProbeFrame, AckFrame, AliveFrame>;
+// Tests a path; see PathCheck.
+struct CallFrame {
+  static constexpr size_t kHeaderSize = 2;
+  static constexpr Channel kByUnicast = kTimeChannel;
+  Channel channel = kByUnicast;
+  std::string_view padding;
+};
+
+using Frame =
+    std::variant<DataFrame, RepairFrame, OpenFrame, ProbeFrame, AckFrame, AliveFrame, CallFrame>;
 
 // Any frame but those with stream bytes fits a datagram of this size, the least that IPv4 carries.
 inline constexpr size_t kMinDatagramSize = 548;
+// A jumbo frame. Larger datagrams, which only loopback could carry, gain nothing over trains.
+inline constexpr size_t kMaxDatagramSize = 8972;
 
 void WriteFrame(const Frame& frame, net::ByteWriter& out);
 

@@ -10,7 +10,7 @@ Liveness::Liveness(Duration timeout, Instant joined, Instant now)
       registry_heard_us_(joined),
 
       awake_since_(now),
-      next_time_(now + timeout / 12) {}
+      next_time_(now + TickFor(timeout)) {}
 
 Liveness::Peer* Liveness::Add(MemberId id, Instant now) {
   Peer* peer = &(peers_[id] = {.heard = now});
@@ -58,7 +58,7 @@ void Liveness::Renew() {
 
 void Liveness::OnTime(Instant now) {
   if (WasAsleep(now)) awake_since_ = now;
-  next_time_ = now + timeout_ / 12;
+  next_time_ = now + TickFor(timeout_);
   Renew();
 }
 

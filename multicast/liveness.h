@@ -37,6 +37,7 @@ class Liveness {
   };
 
   static Duration LeaseFor(Duration timeout) { return timeout * 3 / 4; }
+  static Duration TickFor(Duration timeout) { return timeout / 12; }
 
   // `joined` is when the registry was asked to let this member in.
   Liveness(Duration timeout, Instant joined, Instant now);

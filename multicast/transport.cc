@@ -1,5 +1,5 @@
-// Peers, and the sending half of the transport. transport_receive.cc has the other half, and
-// transport_shared.cc what is particular to neighbours.
+// Peers, and the sending half of the transport. transport_receive.cc has the other half,
+// transport_shared.cc what is particular to neighbours, and transport_paths.cc the signs of life.
 
 #include "multicast/transport.h"
 
@@ -19,6 +19,7 @@ Transport::Transport(const Options& options, Link* link, Reader* reader, Instant
       reader_(reader),
       sender_(options.self, options.key, link, &counters_),
       liveness_(options.silence_timeout, options.joined, now),
+      paths_(Liveness::TickFor(options.silence_timeout), options.multicast),
       next_time_(now) {
   Outgoing(kCommonChannel);
   link_->JoinGroup(kCommonChannel);
@@ -33,6 +34,7 @@ void Transport::AddPeer(MemberId id, const PeerOptions& options, Instant now) {
   auto peer = std::make_unique<Peer>(id, options);
   peer->life = liveness_.Add(id, now);
   peers_[id] = std::move(peer);
+  paths_.Add(id, options.datagram_size, options.distant);
   peer_ids_.insert(std::ranges::upper_bound(peer_ids_, id), id);
   OnPeersChanged();
   AddReceiver(kCommonChannel, id, now);
@@ -42,17 +44,14 @@ void Transport::RemovePeer(MemberId id) {
   StopSendingTo(id);
   DropSegment(*Find(id));
   liveness_.Remove(id);
+  paths_.Remove(id);
   peers_.erase(id);
   std::erase(peer_ids_, id);
   OnPeersChanged();
 }
 
 void Transport::OnPeersChanged() {
-  size_t datagram_size = SIZE_MAX;
-  for (const auto& [id, peer] : peers_) {
-    datagram_size = std::min(datagram_size, peer->options.datagram_size);
-  }
-  sender_.set_datagram_size(datagram_size);
+  OnPathsChanged();
   // The kernel charges a datagram about twice its size, and all peers may send at once.
   window_ = std::clamp<uint64_t>(
       options_.socket_buffer_size / 2 / std::max<size_t>(peers_.size(), 1), kMinWindow, kMaxWindow);
@@ -68,6 +67,7 @@ bool Transport::AddReceiver(Channel channel, MemberId id, Instant now) {
 }
 
 void Transport::StopSendingTo(MemberId id) {
+  paths_.Excuse(id);
   for (OutgoingStream& out : outgoing_) {
     out.stream.RemoveReceiver(id);
     out.audience_stale = true;
@@ -75,9 +75,7 @@ void Transport::StopSendingTo(MemberId id) {
 }
 
 Audience Transport::AudienceOf(Channel channel, const std::vector<MemberId>& members) const {
-  const auto hears_group = [&](MemberId id) {
-    return Find(id)->options.multicast && channel != kTimeChannel;
-  };
+  const auto hears_group = [&](MemberId id) { return paths_.Hears(id, channel); };
   Audience audience{.channel = channel};
   audience.group =
       std::ranges::count_if(members, hears_group) > (options_.always_multicast ? 0 : 1);
@@ -118,9 +116,11 @@ void Transport::RequestAcks(Instant now) {
 void Transport::Flush(Instant now) {
   may_be_behind_ = false;
   if (now >= liveness_.next_time()) SendAlive(now);
+  if (!echoes_owed_.empty()) SendOwedEchoes(now);
+  if (now >= paths_.next_time()) SendCalls(now);
   if (now >= gap_time_) FindDueGaps(now);
   if (!acks_owed_.empty()) SendAcks(now);
-  next_time_ = std::min(liveness_.next_time(), gap_time_);
+  next_time_ = std::min({liveness_.next_time(), paths_.next_time(), gap_time_});
   // The common channel goes last, because its records wait for those of the others.
   for (const Channel channel : channels_) {
     const SendStream& stream = outgoing_[channel].stream;
@@ -216,29 +216,11 @@ void Transport::AskForAck(Channel channel, const SendStream::Receiver& receiver)
   }
 }
 
-void Transport::SendAlive(Instant now) {
-  liveness_.OnTime(now);
-  std::vector<MemberId> remote;
-  for (const MemberId id : peer_ids_) {
-    Peer& peer = *Find(id);
-    if (peer.neighbour) WriteNote(peer, now);
-    if (!peer.neighbour && peer.life != nullptr) remote.push_back(id);
-  }
-  const Audience audience = AudienceOf(kCommonChannel, remote);
-  const auto echo_of = [&](MemberId id) { return AliveFrame::Echo{id, Find(id)->life->stamp}; };
-  const int64_t stamp = now.time_since_epoch().count();
-  for (const MemberId id : audience.peers) sender_.Send(id, AliveFrame{stamp, {echo_of(id)}});
-  for (size_t next = 0; audience.group && next < remote.size();) {
-    AliveFrame frame{stamp};
-    while (next < remote.size() && frame.echoes.size() < AliveFrame::kMaxEchoes)
-      frame.echoes.push_back(echo_of(remote[next++]));
-    sender_.Send(Audience{.group = true}, std::move(frame));
-  }
-}
-
 void Transport::OnFrame(Peer& peer, const AckFrame& frame, Instant now) {
   if (frame.origin == options_.self) {
     const bool observer_back = outgoing_[frame.channel].stream.OnAck(peer.id, frame, now);
+    // An acknowledgement shows that it has joined the group.
+    if (!peer.neighbour && frame.channel != kTimeChannel) paths_.Want(peer.id, frame.channel, now);
     Repair(peer, frame, now);
     if (observer_back) reader_->OnObserverBack(peer.id, frame.channel);
   } else if (const Peer* lost = Find(frame.origin); lost && lost->incoming[frame.channel]) {
@@ -255,7 +237,8 @@ void Transport::Repair(Peer& peer, const AckFrame& request, Instant now) {
   const SendStream& stream = out.stream;
   out.repairs.Forget(stream.stable());
   if (out.audience_stale) FindAudience(request.channel);
-  const bool can_multicast = out.audience.group && peer.options.multicast && !peer.neighbour;
+  const bool can_multicast =
+      out.audience.group && !peer.neighbour && paths_.Hears(peer.id, request.channel);
   uint64_t allowed = stream.window().size();  // The receiver will ask again for the rest.
   for (Range range : request.missing) {
     const std::string_view bytes = stream.Kept(range).substr(0, allowed);

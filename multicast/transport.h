@@ -34,6 +34,7 @@
 #include "multicast/frames.h"
 #include "multicast/link.h"
 #include "multicast/liveness.h"
+#include "multicast/path_check.h"
 #include "multicast/receive_stream.h"
 #include "multicast/repair_log.h"
 #include "multicast/segment.h"
@@ -67,6 +68,8 @@ class Transport {
     MemberId self = 0;
     std::string key;  // This member's sending key.
     size_t socket_buffer_size = 0;
+    bool multicast = false;  // Whether to use it, for the peers that prove to hear it.
+
     // Multicast even to a single receiver, for whom unicast is otherwise cheaper.
     bool always_multicast = false;
     Duration silence_timeout{};
@@ -77,7 +80,7 @@ class Transport {
   struct PeerOptions {
     std::string key;  // The peer's sending key.
     size_t datagram_size = 0;
-    bool multicast = false;  // Whether it hears our multicast.
+    bool distant = false;  // On another host.
     bool observer = false;
   };
 
@@ -91,7 +94,7 @@ class Transport {
 
   // The peer becomes a neighbour once it has our segment too. Does nothing for an unknown peer.
   void AddSegment(MemberId id, const Segment& segment, Instant now);
-  bool IsNeighbour(MemberId id) const;
+
   size_t neighbour_count() const { return neighbour_count_; }
   // Whether only a neighbour, who rings, can have sent a datagram.
   bool has_only_neighbours() const { return neighbour_count_ == peers_.size(); }
@@ -174,6 +177,7 @@ class Transport {
 
   Liveness& liveness() { return liveness_; }
   const Liveness& liveness() const { return liveness_; }
+  const PathCheck& paths() const { return paths_; }
   const Counters& counters() const { return counters_; }
 
  private:
@@ -194,6 +198,7 @@ class Transport {
     net::Opener opener;
     Liveness::Peer* life = nullptr;  // Null once frozen.
     bool heard = false;
+    bool echo_owed = false;
     bool throttled = false;
     Duration round_trip = std::chrono::microseconds(100);
     Duration round_trip_spread{0};
@@ -232,6 +237,7 @@ class Transport {
   void OnFrame(Peer& peer, const ProbeFrame& frame, Instant now);
   void OnFrame(Peer& peer, const AckFrame& frame, Instant now);
   void OnFrame(Peer& peer, const AliveFrame& frame, Instant now);
+  void OnFrame(Peer& peer, const CallFrame& frame, Instant now);
   void OnArrival(Peer& peer, Channel channel);
   void Offer(Peer& peer, Channel channel);
   // Offers the channels whose records may have been waiting for `moved`.
@@ -258,7 +264,12 @@ class Transport {
   void AskForAck(Channel channel, const SendStream::Receiver& receiver);
   void SendAcks(Instant now);
   void FindDueGaps(Instant now);
+
   void SendAlive(Instant now);
+  AliveFrame::Echo EchoFor(MemberId id) const;
+  void SendOwedEchoes(Instant now);
+  void SendCalls(Instant now);
+  void OnPathsChanged();
 
   Options options_;
   Link* link_;
@@ -266,6 +277,8 @@ class Transport {
   Counters counters_;
   FrameSender sender_;
   Liveness liveness_;
+  PathCheck paths_;
+  std::vector<MemberId> echoes_owed_;
   absl::flat_hash_map<MemberId, std::unique_ptr<Peer>> peers_;
   std::vector<MemberId> peer_ids_;  // In order, so that a seeded run repeats.
   std::array<OutgoingStream, kMaxChannels> outgoing_;

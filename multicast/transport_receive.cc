@@ -98,11 +98,6 @@ void Transport::OnFrame(Peer& peer, const ProbeFrame& frame, Instant /*now*/) {
   OweAck(peer, frame.channel);
 }
 
-void Transport::OnFrame(Peer& peer, const AliveFrame& frame, Instant now) {
-  const auto ours = std::ranges::find(frame.echoes, options_.self, &AliveFrame::Echo::member);
-  liveness_.OnAlive(*peer.life, frame.stamp, ours == frame.echoes.end() ? 0 : ours->stamp, now);
-}
-
 void Transport::OnArrival(Peer& peer, Channel channel) {
   const Incoming& in = *peer.incoming[channel];
   Offer(peer, channel);

@@ -24,11 +24,6 @@ void Transport::DropSegment(Peer& peer) {
   if (std::exchange(peer.neighbour, false)) --neighbour_count_;
 }
 
-bool Transport::IsNeighbour(MemberId id) const {
-  const Peer* peer = Find(id);
-  return peer != nullptr && peer->neighbour;
-}
-
 bool Transport::ReadNeighbours(Instant now) {
   if (!options_.segment) return false;
   const auto each_ringer = [&](uint64_t bits, auto visit) {
@@ -72,6 +67,7 @@ void Transport::ReadNote(Peer& peer, Instant now) {
   liveness_.OnAlive(*peer.life, stamp, note.echo, now);
   if (std::exchange(peer.neighbour, true)) return;
   ++neighbour_count_;
+  paths_.Excuse(peer.id);
   for (const Channel channel : channels_) {
     outgoing_[channel].stream.SetNeighbour(peer.id);
     outgoing_[channel].audience_stale = true;

@@ -22,12 +22,13 @@ std::string KeyOf(MemberId id) { return net::DeriveKey("secret", std::to_string(
 class TransportTest : public testing::Test {
  protected:
   struct Node : Link, Transport::Reader {
-    Node(TransportTest* owner, MemberId self)
+    Node(TransportTest* owner, MemberId self, bool multicast)
         : test(owner),
           id(self),
           transport({.self = self,
                      .key = KeyOf(self),
                      .socket_buffer_size = 416 << 10,
+                     .multicast = multicast,
                      .silence_timeout = 10s,
                      .joined = owner->now_},
                     this, this, owner->now_) {}
@@ -38,7 +39,9 @@ class TransportTest : public testing::Test {
       return true;
     }
     bool SendToGroup(Channel /*channel*/, std::string_view train, size_t size) override {
-      for (const auto& [peer, node] : test->nodes_) SendToPeer(peer, train, size);
+      for (const auto& [peer, node] : test->nodes_) {
+        if (!test->deaf_.contains(peer)) SendToPeer(peer, train, size);
+      }
       return true;
     }
     void Wake(MemberId /*peer*/, const Segment& /*segment*/, Segment::Sleep /*sleep*/) override {}
@@ -61,11 +64,13 @@ class TransportTest : public testing::Test {
 
   // Member `observer`, if there is one, is not waited for.
   void Connect(MemberId count, bool multicast, MemberId observer = 0) {
-    for (MemberId id = 1; id <= count; ++id) nodes_[id] = std::make_unique<Node>(this, id);
+    for (MemberId id = 1; id <= count; ++id)
+      nodes_[id] = std::make_unique<Node>(this, id, multicast);
     for (const auto& [id, node] : nodes_) {
       for (MemberId peer = 1; peer <= count; ++peer) {
         if (peer == id) continue;
-        node->transport.AddPeer(peer, {KeyOf(peer), 1472, multicast, peer == observer}, now_);
+        node->transport.AddPeer(peer, {KeyOf(peer), 1472, /*distant=*/true, peer == observer},
+                                now_);
       }
     }
     Run(1s);
@@ -74,7 +79,8 @@ class TransportTest : public testing::Test {
   void Post(MemberId from, MemberId to, std::string_view datagram) {
     EXPECT_LE(datagram.size(), 1472);
     last_datagram_ = datagram;
-    if (cut_.contains({from, to}) || random_() % 100 < loss_percent_) return;
+    if (datagram.size() > widest_ || cut_.contains({from, to}) || random_() % 100 < loss_percent_)
+      return;
     Instant arrival = now_ + 20us + random_() % 30 * 1us;
     if (from == 1 && byte_time_ > Duration(0)) {
       link_free_ = std::max(link_free_, now_);
@@ -119,6 +125,8 @@ class TransportTest : public testing::Test {
   Duration longest_queue_{0};
   Instant link_free_;
   std::set<std::pair<MemberId, MemberId>> cut_;
+  std::set<MemberId> deaf_;  // To multicast.
+  size_t widest_ = SIZE_MAX;
   std::map<MemberId, std::unique_ptr<Node>> nodes_;
   std::multimap<Instant, std::pair<MemberId, std::string>> flying_;
   std::string last_datagram_;
@@ -287,6 +295,48 @@ TEST_F(TransportTest, PeersAloneRenewTheLeaseButOnlyWhileTheyHearUs) {
   EXPECT_LT(At(3).liveness().Silent(now_)[0].length, 10s);
   Run(5s);
   EXPECT_TRUE(At(1).liveness().IsCutOff(now_));
+}
+
+TEST_F(TransportTest, APeerThatHearsNoMulticastGetsCopiesOfItsOwn) {
+  deaf_ = {4};
+  Connect(4, /*multicast=*/true);
+  EXPECT_EQ(At(1).paths().Deaf(), std::vector<MemberId>{4});
+  EXPECT_TRUE(At(4).paths().Deaf().empty());
+  const std::string sent = Write(1, 100'000);
+  Run(1s);
+  for (const MemberId id : {2, 3, 4}) EXPECT_EQ(nodes_[id]->got[1], sent);
+  EXPECT_EQ(At(1).counters().multicast_bytes, sent.size());
+  EXPECT_EQ(At(1).counters().unicast_bytes, sent.size());
+}
+
+TEST_F(TransportTest, FollowsMulticastThatStopsAndComesBack) {
+  Connect(3, /*multicast=*/true);
+  deaf_ = {1, 2, 3};
+  std::string sent;
+  for (int round = 0; round < 200; ++round) {
+    sent += Write(1, 5000);
+    Run(100ms);
+    ASSERT_TRUE(At(2).liveness().Silent(now_).empty());
+    ASSERT_TRUE(At(1).liveness().HasLease(now_));
+  }
+  EXPECT_EQ(At(1).paths().Deaf(), (std::vector<MemberId>{2, 3}));
+  for (const MemberId id : {2, 3}) EXPECT_EQ(nodes_[id]->got[1], sent);
+  deaf_ = {};
+  Run(1s);
+  EXPECT_TRUE(At(1).paths().Deaf().empty());
+  const uint64_t before = At(1).counters().unicast_bytes;
+  Write(1, 5000);
+  Run(1s);
+  EXPECT_EQ(At(1).counters().unicast_bytes, before);
+}
+
+TEST_F(TransportTest, DatagramsShrinkToFitANarrowPath) {
+  widest_ = 1400;
+  Connect(3, /*multicast=*/true);
+  EXPECT_EQ(At(1).paths().DatagramSize(), 1372);
+  const std::string sent = Write(1, 100'000);
+  Run(1s);
+  for (const MemberId id : {2, 3}) EXPECT_EQ(nodes_[id]->got[1], sent);
 }
 
 }  // namespace

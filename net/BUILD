@@ -46,6 +46,7 @@ lrd_library(
     name = "files",
     deps = [
         ":descriptor",
+        ":status",
         "@env//:absl",
     ],
 )
@@ -74,6 +75,7 @@ lrd_library(
     deps = [
         ":address",
         ":descriptor",
+        ":status",
         ":time",
         "@env//:absl",
     ],
@@ -119,7 +121,7 @@ lrd_library(
     deps = [
         ":address",
         ":descriptor",
-        ":udp_socket",
+        ":status",
         "@env//:absl",
     ],
 )
@@ -151,6 +153,30 @@ lrd_test(
         ":crypto",
         ":mailbox",
         ":shared_memory",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "discovery",
+    deps = [
+        ":address",
+        ":bytes",
+        ":credential",
+        ":crypto",
+        ":seal",
+        ":status",
+        ":time",
+        ":udp_socket",
+        ":waker",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "signals",
+    deps = [
+        ":descriptor",
         "@env//:absl",
     ],
 )

@@ -5,13 +5,23 @@
 
 #include <cstddef>
 #include <string>
+#include <string_view>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 
 namespace lrd::net {
 
 // The whole file. Refuses one of more than `max_size` bytes.
 absl::StatusOr<std::string> ReadFile(const std::string& path, size_t max_size);
+
+// Passes on the file block by block, until `take` returns false.
+absl::Status ReadBlocks(const std::string& path, absl::FunctionRef<bool(std::string_view)> take);
+
+// Replaces the file in one step, so that a crash leaves it whole, old or new.
+absl::Status WriteFile(const std::string& path, std::string_view text);
+// Makes the file if it is missing.
+absl::Status AppendToFile(const std::string& path, std::string_view text);
 
 // Makes the folder and its parents, if they are missing.
 absl::Status MakeFolder(const std::string& path);

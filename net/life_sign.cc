@@ -5,7 +5,7 @@
 
 #include <cerrno>
 
-#include "net/udp_socket.h"
+#include "net/status.h"
 
 namespace lrd::net {
 namespace {
@@ -18,15 +18,14 @@ Descriptor NewSocket() {
 
 absl::StatusOr<LifeSign> LifeSign::Open(const Interface& interface) {
   Descriptor socket = NewSocket();
-  sockaddr_in address = ToSockaddr({interface.ip});
-  socklen_t length = sizeof address;
-  auto* generic = reinterpret_cast<sockaddr*>(&address);
-  if (bind(socket.get(), generic, length) != 0 || listen(socket.get(), 1) != 0 ||
-      getsockname(socket.get(), generic, &length) != 0) {
+  const auto failure = [&] {
     return absl::ErrnoToStatus(
         errno, "cannot open a TCP port on " + interface.name + " (see `ulimit -n`)");
-  }
-  return LifeSign(std::move(socket), {interface.ip, ntohs(address.sin_port)});
+  };
+  if (!socket.valid()) return failure();
+  LRD_ASSIGN_OR_RETURN(const uint16_t port, Bind(socket.get(), interface.ip, interface.ports));
+  if (listen(socket.get(), 1) != 0) return failure();
+  return LifeSign(std::move(socket), {interface.ip, port});
 }
 
 LifeSign::Answer LifeSign::Probe(const Address& address, int timeout_ms) {

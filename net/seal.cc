@@ -91,4 +91,27 @@ bool Opener::ReplayWindow::Admit(uint64_t counter) {
   return true;
 }
 
+std::string SealAlone(std::string_view secret, std::string_view purpose, std::string_view text) {
+  const std::string salt = RandomBytes(kKeySize);
+  std::string sealed = salt;
+  sealed.resize(kKeySize + text.size() + kSealOverhead);
+  text.copy(&sealed[kKeySize + kSealHeaderSize], text.size());
+  Sealer(0, DeriveKey(secret, salt, purpose)).Seal(0, &sealed[kKeySize], text.size());
+  return sealed;
+}
+
+std::optional<std::string> OpenAlone(std::string_view secret, std::string_view purpose,
+                                     std::string_view sealed) {
+  if (sealed.size() < kKeySize) return std::nullopt;
+  std::string datagram(sealed.substr(kKeySize));
+  const std::optional<SealHeader> header = PeekHeader(datagram);
+  std::string_view text;
+  if (!header ||
+      Opener(DeriveKey(secret, sealed.substr(0, kKeySize), purpose))
+              .Open(*header, absl::MakeSpan(datagram), text) != Opener::Result::kOpened) {
+    return std::nullopt;
+  }
+  return std::string(text);
+}
+
 }  // namespace lrd::net

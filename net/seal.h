@@ -13,6 +13,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "absl/container/flat_hash_map.h"
@@ -79,6 +80,12 @@ class Opener {
   CipherContext cipher_;
   absl::flat_hash_map<uint32_t, ReplayWindow> windows_;
 };
+
+// For a message that belongs to no run of datagrams. It is sealed with a key of its own, from the
+// secret, the purpose and a random salt that goes before it. Nothing tells whether it is a replay.
+std::string SealAlone(std::string_view secret, std::string_view purpose, std::string_view text);
+std::optional<std::string> OpenAlone(std::string_view secret, std::string_view purpose,
+                                     std::string_view sealed);
 
 }  // namespace lrd::net
 

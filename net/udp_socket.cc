@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "absl/strings/str_cat.h"
+#include "net/status.h"
 
 namespace lrd::net {
 namespace {
@@ -67,10 +68,6 @@ struct UdpSocket::Batch {
   char buffers[kLength][65536 + 320];
 };
 
-sockaddr_in ToSockaddr(const Address& address) {
-  return {.sin_family = AF_INET, .sin_port = htons(address.port), .sin_addr = {htonl(address.ip)}};
-}
-
 UdpSocket::UdpSocket(Descriptor socket, const Address& address, uint32_t interface_ip)
     : socket_(std::move(socket)), address_(address), interface_ip_(interface_ip) {
   int size = 0;
@@ -82,19 +79,19 @@ UdpSocket::UdpSocket(Descriptor socket, const Address& address, uint32_t interfa
 UdpSocket::UdpSocket(UdpSocket&&) noexcept = default;
 UdpSocket::~UdpSocket() = default;
 
-absl::StatusOr<UdpSocket> UdpSocket::Open(const Interface& interface, uint16_t port) {
-  return Bind(interface, {interface.ip, port}, /*shared=*/false);
+absl::StatusOr<UdpSocket> UdpSocket::Open(const Interface& interface) {
+  return Create(interface, interface.ports, /*shared=*/false);
 }
 
 absl::StatusOr<UdpSocket> UdpSocket::OpenForGroups(const Interface& interface, uint16_t port) {
-  return Bind(interface, {INADDR_ANY, port}, /*shared=*/true);
+  return Create(interface, {port, port}, /*shared=*/true);
 }
 
-absl::StatusOr<UdpSocket> UdpSocket::Bind(const Interface& interface, const Address& at,
-                                          bool shared) {
+absl::StatusOr<UdpSocket> UdpSocket::Create(const Interface& interface, PortRange ports,
+                                            bool shared) {
   const auto failure = [&](std::string_view action) {
-    return absl::ErrnoToStatus(errno, absl::StrCat("cannot ", action, " for UDP at ", at.ToString(),
-                                                   " on interface ", interface.name));
+    return absl::ErrnoToStatus(
+        errno, absl::StrCat("cannot ", action, " for UDP on interface ", interface.name));
   };
   Descriptor socket(::socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
   if (!socket.valid()) return failure("open a socket (see `ulimit -n`)");
@@ -114,17 +111,14 @@ absl::StatusOr<UdpSocket> UdpSocket::Bind(const Interface& interface, const Addr
     // Hearing several groups takes the wildcard address, so the device must keep others out.
     const std::string device = interface.name.substr(0, interface.name.find(':'));
     if (!SetOption(fd, SOL_SOCKET, SO_REUSEADDR, 1) ||
+        !SetOption(fd, SOL_SOCKET, SO_BROADCAST, 1) ||
         setsockopt(fd, SOL_SOCKET, SO_BINDTODEVICE, device.data(), device.size()) != 0) {
       return failure("tie the socket to its device (needs Linux 5.7)");
     }
   }
-  sockaddr_in address = ToSockaddr(at);
-  socklen_t length = sizeof address;
-  auto* generic = reinterpret_cast<sockaddr*>(&address);
-  if (bind(fd, generic, length) != 0 || getsockname(fd, generic, &length) != 0) {
-    return failure("take the port");
-  }
-  return UdpSocket(std::move(socket), {at.ip, ntohs(address.sin_port)}, interface.ip);
+  const uint32_t ip = shared ? INADDR_ANY : interface.ip;
+  LRD_ASSIGN_OR_RETURN(const uint16_t port, Bind(fd, ip, ports));
+  return UdpSocket(std::move(socket), {ip, port}, interface.ip);
 }
 
 absl::Status UdpSocket::JoinGroup(uint32_t group_ip) {

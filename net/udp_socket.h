@@ -22,17 +22,18 @@ namespace lrd::net {
 inline constexpr size_t kMaxTrainBytes = 65000;
 inline constexpr size_t kMaxTrainLength = 64;
 
-sockaddr_in ToSockaddr(const Address& address);
+inline constexpr size_t kUdpAndIpHeaders = 28;
 
 // A non-blocking UDP socket on one interface, which sends and receives trains of datagrams with
 // one system call (GSO and GRO).
 class UdpSocket {
  public:
-  // A socket with an address of its own. Port 0 takes any free one. Its multicast leaves by
+  // A socket with an address of its own. Its multicast leaves by
   // `interface` and crosses no router; on loopback it stays in the host.
-  static absl::StatusOr<UdpSocket> Open(const Interface& interface, uint16_t port = 0);
+  static absl::StatusOr<UdpSocket> Open(const Interface& interface);
 
-  // A socket that hears the groups it joins, on a port that the host's other members share.
+  // A socket that hears broadcasts and the groups it joins, on a port that the host's other members
+  // share.
   static absl::StatusOr<UdpSocket> OpenForGroups(const Interface& interface, uint16_t port);
 
   UdpSocket(UdpSocket&&) noexcept;
@@ -75,7 +76,7 @@ class UdpSocket {
   struct Batch;
 
   UdpSocket(Descriptor socket, const Address& address, uint32_t interface_ip);
-  static absl::StatusOr<UdpSocket> Bind(const Interface& interface, const Address& at, bool shared);
+  static absl::StatusOr<UdpSocket> Create(const Interface& interface, PortRange ports, bool shared);
 
   Descriptor socket_;
   Address address_;

@@ -30,8 +30,14 @@ TEST(UdpSocketTest, SetUpErrorsSayWhatToDo) {
   EXPECT_THAT(FindInterface("eth99").status().message(), HasSubstr("this host has lo (127.0.0.1)"));
   EXPECT_THAT(Resolve("localhost:99999").status().message(), HasSubstr("from 1 to 65535"));
   const UdpSocket taken = *UdpSocket::Open(*FindInterface(""));
-  EXPECT_THAT(UdpSocket::Open(*FindInterface(""), taken.address().port).status().message(),
-              HasSubstr(taken.address().ToString()));
+  Interface narrow = *FindInterface("127.0.0.0/8");
+  narrow.ports = {taken.address().port, taken.address().port};
+  EXPECT_THAT(UdpSocket::Open(narrow).status().message(), HasSubstr(taken.address().ToString()));
+  narrow.ports = *ParsePorts("27000-27002");
+  const UdpSocket all[] = {*UdpSocket::Open(narrow), *UdpSocket::Open(narrow),
+                           *UdpSocket::Open(narrow)};
+  EXPECT_EQ(all[0].address().port + all[1].address().port + all[2].address().port, 3 * 27001);
+  EXPECT_THAT(UdpSocket::Open(narrow).status().message(), HasSubstr("a wider range with --ports"));
 }
 
 }  // namespace

@@ -34,9 +34,17 @@ lrd_proto(
 )
 
 lrd_proto(
+    name = "node",
+    service = False,
+)
+
+lrd_proto(name = "etcd")
+
+lrd_proto(
     name = "task_group",
     deps = [
         ":common_proto",
+        ":node_proto",
         ":registry_proto",
         ":time_proto",
     ],
@@ -63,6 +71,8 @@ lrd_library(
         ":time_grpc",
         "//net:address",
         "//net:credential",
+        "//net:crypto",
+        "//net:discovery",
         "//net:files",
         "//net:status",
         "//net:time",

@@ -14,8 +14,8 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <set>
 #include <string>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
@@ -31,6 +31,12 @@
 namespace lrd::rpc {
 
 inline constexpr uint16_t kDefaultPort = 7420;
+
+// See common.proto.
+inline constexpr char kProtocolHeader[] = "lrd-protocol";
+inline constexpr char kProtocol[] = "1";
+inline constexpr char kClientHeader[] = "lrd-client";
+inline constexpr char kTooManyCalls[] = "too many calls";
 
 using Data = v1::DataDistribution::Stub;
 using Directory = v1::Directory::Stub;
@@ -55,9 +61,16 @@ std::string ShortName(Method Stub::* /*method*/) {
 // its deadline, and then fails with UNAVAILABLE.
 class Client {
  public:
-  // `address` is HOST or HOST:PORT. If empty, it is $LRD_SERVICES, or else this host.
-  static absl::StatusOr<std::unique_ptr<Client>> Create(std::string address,
+  // `addresses` is HOST or HOST:PORT, or several with commas between. If empty, it is
+  // $LRD_SERVICES, or else this host.
+  static absl::StatusOr<std::unique_ptr<Client>> Create(std::string addresses,
                                                         const net::Credential& credential);
+  // The same, for those who take part through `interface`. Unless that is loopback, services with
+  // no address, or only ":PORT", are sought on its network until the deadline.
+  static absl::StatusOr<std::unique_ptr<Client>> Connect(std::string addresses,
+                                                         const net::Credential& credential,
+                                                         const net::Interface& interface,
+                                                         Instant deadline);
 
   template <typename Stub, typename Request, typename Response>
   absl::StatusOr<Response> Call(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
@@ -96,31 +109,45 @@ class Client {
   // Returns false, at once, after Shutdown().
   bool SleepUntil(Instant time);
 
-  const net::Address& address() const { return address_; }
+  // For Create(): those given, and the standbys that it has heard of since.
+  std::string addresses();
 
  private:
+  struct Location {
+    std::string address;
+    Instant expiry;
+  };
   using ChannelPointer = std::shared_ptr<grpc::Channel>;
   using Attempt = absl::FunctionRef<grpc::Status(const ChannelPointer&, grpc::ClientContext&)>;
 
-  Client(const net::Address& address, const net::Credential& credential);
+  Client(std::vector<std::string> addresses, const net::Credential& credential);
 
   absl::Status Retry(const std::string& service, Instant deadline, bool stream, Attempt attempt);
   absl::StatusOr<std::string> Locate(const std::string& service, Instant deadline);
-  absl::Status Try(const std::string& address, Instant deadline, Attempt attempt);
+  absl::Status Try(const std::string& service, const std::string& address, Instant deadline,
+                   Attempt attempt);
+  std::string DirectoryAddress();
+  Instant LimitOf(Instant deadline, int timeouts);
+  void OnFailure(const std::string& service, const std::string& address);
 
-  const net::Address address_;
+  const std::string id_;
   const std::string credential_path_;
   const std::shared_ptr<grpc::ChannelCredentials> credentials_;
 
   std::mutex mutex_;
   std::condition_variable wake_;
   bool shut_down_ = false;
-  std::map<std::string, std::string> locations_;    // By service.
+  std::vector<std::string> addresses_;              // Of directories. The first is the one to ask.
+  std::map<std::string, Location> locations_;       // By service.
   std::map<std::string, ChannelPointer> channels_;  // By address.
-  std::set<grpc::ClientContext*> active_;
+  std::map<grpc::ClientContext*, std::pair<std::string, std::string>> active_;  // Service, address.
 };
 
 v1::FederationRef Ref(const std::string& federation);
+
+// For any channel of LRD's: no proxy, and quick to reconnect.
+grpc::ChannelArguments PlainChannelArguments();
+void SetDeadline(grpc::ClientContext& context, Instant deadline);
 
 }  // namespace lrd::rpc
 

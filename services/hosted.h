@@ -10,6 +10,8 @@ class Client;
 
 namespace lrd::services {
 
+class Metrics;
+
 // A service, as the server that hosts it sees it.
 class Hosted {
  public:
@@ -20,6 +22,8 @@ class Hosted {
   // Called once the server is listening. `others` reaches the other services, wherever they run,
   // and is shut down before this object is destroyed.
   virtual void Start(rpc::Client* /*others*/) {}
+
+  virtual void Collect(Metrics& /*metrics*/) {}
 };
 
 }  // namespace lrd::services

@@ -57,6 +57,12 @@ class Watchers {
     std::erase_if(found->second, [&](const auto& stream) { return !stream->Send(shared); });
   }
 
+  // Forgets the streams that have ended.
+  void Prune(const std::string& id) {
+    std::erase_if(streams_[id], [](const auto& stream) { return stream->has_ended(); });
+    if (streams_[id].empty()) streams_.erase(id);
+  }
+
   void EndAll(const std::string& id, const absl::Status& why) {
     for (const auto& stream : streams_[id]) stream->End(Reply(why));
     streams_.erase(id);
@@ -78,6 +84,11 @@ class Watchers {
       next_ = std::move(state);
       if (writing_ == nullptr) WriteNext();
       return true;
+    }
+
+    bool has_ended() {
+      const std::lock_guard lock(mutex_);
+      return ended_;
     }
 
     bool End(const grpc::Status& status) {

@@ -9,17 +9,19 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <map>
-#include <mutex>
 #include <thread>
 
 #include "absl/strings/str_cat.h"
+#include "net/discovery.h"
 #include "net/files.h"
 #include "net/status.h"
 #include "proto/client.h"
 #include "services/data/service.h"
+#include "services/directory.h"
+#include "services/etcd/election.h"
+#include "services/gate.h"
+#include "services/metrics.h"
 #include "services/registry/service.h"
-#include "services/replies.h"
 #include "services/task_group/service.h"
 #include "services/time/service.h"
 
@@ -28,124 +30,139 @@ namespace {
 
 using std::chrono_literals::operator""s;
 
+constexpr Duration kSeekTime = 10s;
+
 struct Kind {
   const char* name;
   const char* full_name;
-  std::unique_ptr<Hosted> (*create)(Store);
 };
 
 // A process's default port is that of its first service in this list.
 constexpr Kind kKinds[] = {
-    {"registry", v1::FederationRegistry::service_full_name(), NewRegistryService},
-    {"task-group", v1::TaskGroupManager::service_full_name(), NewTaskGroupService},
-    {"time", v1::TimeService::service_full_name(), NewTimeService},
-    {"data", v1::DataDistribution::service_full_name(), NewDataService},
-};
-
-class DirectoryService final : public v1::Directory::Service {
- public:
-  // Passes on questions about services that are not here.
-  void ForwardTo(rpc::Client* registry) { registry_ = registry; }
-
-  grpc::Status Register(grpc::ServerContext*, const v1::Location* request, v1::Empty*) override {
-    const std::lock_guard lock(mutex_);
-    locations_[request->service()] = *request;
-    return grpc::Status::OK;
-  }
-
-  grpc::Status Locate(grpc::ServerContext*, const v1::LocateRequest* request,
-                      v1::Location* response) override {
-    std::unique_lock lock(mutex_);
-    if (const auto known = locations_.find(request->service()); known != locations_.end()) {
-      *response = known->second;
-      return grpc::Status::OK;
-    }
-    lock.unlock();
-    if (rpc::Client* registry = registry_) {
-      return Reply(registry->Call(&rpc::Directory::Locate, *request, Now() + 1s), response);
-    }
-    return Reply(absl::UnavailableError("it has not been started; see `lrd serve`"));
-  }
-
- private:
-  std::atomic<rpc::Client*> registry_ = nullptr;
-  std::mutex mutex_;
-  std::map<std::string, v1::Location> locations_;
-};
-
-class CallCounter final : public grpc::experimental::ServerInterceptorFactoryInterface {
- public:
-  explicit CallCounter(std::atomic<uint64_t>* count) : count_(count) {}
-
-  grpc::experimental::Interceptor* CreateServerInterceptor(
-      grpc::experimental::ServerRpcInfo*) override {
-    ++*count_;
-    return nullptr;
-  }
-
- private:
-  std::atomic<uint64_t>* count_;
+    {"registry", v1::FederationRegistry::service_full_name()},
+    {"task-group", v1::TaskGroupManager::service_full_name()},
+    {"time", v1::TimeService::service_full_name()},
+    {"data", v1::DataDistribution::service_full_name()},
 };
 
 class GrpcServer final : public Server {
  public:
+  explicit GrpcServer(Options options) : options_(std::move(options)) {}
+
   ~GrpcServer() override {
+    if (election_ != nullptr) election_->GiveUp();
+    standby_ = {};
+    metrics_.reset();
     if (others_ != nullptr) others_->Shutdown();
-    // Watches never end by themselves, so there is nothing to wait for.
-    if (server_ != nullptr) server_->Shutdown(gpr_inf_past(GPR_CLOCK_MONOTONIC));
+    StopListening();
   }
 
-  absl::Status Run(const Options& options) {
-    std::vector<const Kind*> kinds;
+  absl::Status Run() {
     for (const Kind& kind : kKinds) {
-      if (std::ranges::count(options.services, kind.name) != 0) kinds.push_back(&kind);
+      if (std::ranges::count(options_.services, kind.name) != 0) kinds_.push_back(&kind);
     }
-    if (kinds.empty()) return absl::InvalidArgumentError("no service was named");
-    if (!options.state_folder.empty()) LRD_RETURN_IF_ERROR(net::MakeFolder(options.state_folder));
-    for (const Kind* kind : kinds) {
-      const std::string& folder = options.state_folder;
-      LRD_ASSIGN_OR_RETURN(
-          Store store,
-          Store::Open(folder.empty() ? "" : absl::StrCat(folder, "/", kind->name, ".db")));
-      hosted_.push_back(kind->create(std::move(store)));
+    if (kinds_.empty()) return absl::InvalidArgumentError("no service was named");
+    address_ = {options_.interface.ip,
+                options_.port.value_or(rpc::kDefaultPort + (kinds_[0] - kKinds))};
+    if (!options_.etcd_url.empty()) LRD_RETURN_IF_ERROR(EnterElection());
+    gate_ = std::make_shared<Gate>(options_.calls_per_second,
+                                   [this] { return election_ == nullptr || election_->IsSure(); });
+    if (election_ == nullptr || election_->has_won()) {
+      LRD_RETURN_IF_ERROR(Serve());
+    } else {
+      LRD_RETURN_IF_ERROR(Listen());
+      standby_ = std::jthread(std::bind_front(&GrpcServer::StandBy, this));
     }
-    address_ = {options.interface.ip,
-                options.port.value_or(rpc::kDefaultPort + (kinds[0] - kKinds))};
-    LRD_RETURN_IF_ERROR(Listen(options.credential));
-
-    const bool has_registry = kinds[0] == kKinds;
-    std::string registry = has_registry ? address_.ToString() : options.registry_address;
-    LRD_ASSIGN_OR_RETURN(others_, rpc::Client::Create(std::move(registry), options.credential));
-    if (options.interface.IsLoopback() && !others_->address().IsLoopback()) {
-      return absl::InvalidArgumentError(
-          "the registry is on another host, so name an interface that reaches it with --interface");
+    if (HasRegistry() && !options_.interface.IsLoopback()) {
+      LRD_ASSIGN_OR_RETURN(announcer_,
+                           net::Announcer::Start(options_.interface, options_.credential,
+                                                 {address_, options_.temporary}));
     }
-    std::vector<v1::Location> locations;
-    for (const Kind* kind : kinds) {
-      v1::Location& location = locations.emplace_back();
-      location.set_service(kind->full_name);
-      location.set_address(address_.ToString());
-      static_cast<void>(directory_.Register(nullptr, &location, nullptr));
-      server_->GetHealthCheckService()->SetServingStatus(kind->full_name, true);
-    }
-    for (const auto& hosted : hosted_) hosted->Start(others_.get());
-    if (!has_registry) {
-      directory_.ForwardTo(others_.get());
-      announcer_ = std::jthread([this, locations] { Announce(locations); });
+    if (!options_.metrics_address.empty()) {
+      LRD_ASSIGN_OR_RETURN(metrics_,
+                           MetricsServer::Start(options_.metrics_address,
+                                                std::bind_front(&GrpcServer::Collect, this)));
     }
     return absl::OkStatus();
   }
 
   net::Address address() const override { return address_; }
-  uint64_t call_count() const override { return call_count_; }
+  bool is_standing_by() const override { return !serving_; }
+  uint64_t call_count() const override { return gate_->counts().calls; }
 
  private:
-  absl::Status Listen(const net::Credential& credential) {
+  bool HasRegistry() const { return kinds_[0] == kKinds; }
+
+  absl::Status EnterElection() {
+    Election::Options bid{
+        .address = address_.ToString(), .log = options_.log, .on_deposed = options_.on_deposed};
+    for (const Kind* kind : kinds_) bid.services.emplace_back(kind->full_name);
+    LRD_ASSIGN_OR_RETURN(Etcd etcd, Etcd::Open(options_.etcd_url, options_.credential));
+    LRD_ASSIGN_OR_RETURN(election_, Election::Enter(std::move(etcd), std::move(bid)));
+    return absl::OkStatus();
+  }
+
+  void StandBy(const std::stop_token& stop) {
+    if (!election_->WaitToWin(stop)) return;
+    // gRPC takes no further services once it is listening.
+    StopListening();
+    const absl::Status status = Serve();
+    options_.log(status.ok() ? "has taken over, and is serving"
+                             : absl::StrCat("cannot take over: ", status.message()));
+    if (!status.ok()) options_.on_deposed();
+  }
+
+  absl::StatusOr<Store> OpenStore(const std::string& name) {
+    if (election_ != nullptr) return election_->OpenStore(name);
+    if (options_.state_folder.empty()) return Store();
+    LRD_RETURN_IF_ERROR(net::MakeFolder(options_.state_folder));
+    return OpenSqliteStore(absl::StrCat(options_.state_folder, "/", name, ".db"));
+  }
+
+  absl::StatusOr<std::unique_ptr<Hosted>> Create(const std::string& name) {
+    LRD_ASSIGN_OR_RETURN(Store store, OpenStore(name));
+    if (name == "registry") return NewRegistryService(std::move(store));
+    if (name == "time") return NewTimeService(std::move(store));
+    if (name == "data") return NewDataService(std::move(store));
+    LRD_ASSIGN_OR_RETURN(Store files, OpenStore("files"));
+    return NewTaskGroupService(std::move(store), std::move(files), options_.federate_ports,
+                               options_.temporary);
+  }
+
+  absl::Status Serve() {
+    for (const Kind* kind : kinds_) {
+      LRD_ASSIGN_OR_RETURN(hosted_.emplace_back(), Create(kind->name));
+    }
+    LRD_RETURN_IF_ERROR(Listen());
+    const bool knows_all = HasRegistry() || election_ != nullptr;
+    LRD_ASSIGN_OR_RETURN(
+        others_, rpc::Client::Connect(knows_all ? address_.ToString() : options_.registry_address,
+                                      options_.credential, options_.interface, Now() + kSeekTime));
+    std::vector<v1::Location> locations;
+    for (const Kind* kind : kinds_) {
+      v1::Location& location = locations.emplace_back();
+      location.set_service(kind->full_name);
+      location.set_address(address_.ToString());
+      static_cast<void>(directory_->Register(nullptr, &location, nullptr));
+      server_->GetHealthCheckService()->SetServingStatus(kind->full_name, true);
+    }
+    for (const auto& hosted : hosted_) hosted->Start(others_.get());
+    if (!knows_all) {
+      directory_->ForwardTo(others_.get());
+      registrar_ = std::jthread([this, locations] { Register(locations); });
+    }
+    serving_ = true;
+    return absl::OkStatus();
+  }
+
+  absl::Status Listen() {
+    const net::Credential& credential = options_.credential;
     grpc::SslServerCredentialsOptions tls(
         GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
     tls.pem_root_certs = credential.certificate;
     tls.pem_key_cert_pairs = {{credential.private_key, credential.certificate}};
     const auto credentials = grpc::SslServerCredentials(tls);
+    credentials->SetAuthMetadataProcessor(gate_);
 
     grpc::EnableDefaultHealthCheckService(true);
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
@@ -159,38 +176,61 @@ class GrpcServer final : public Server {
       builder.AddListeningPort(net::Address{net::kLoopbackIp, address_.port}.ToString(),
                                credentials);
     }
-    builder.RegisterService(&directory_);
+    builder.RegisterService(&directory_.emplace(election_.get()));
     for (const auto& hosted : hosted_) builder.RegisterService(hosted->service());
-    std::vector<std::unique_ptr<grpc::experimental::ServerInterceptorFactoryInterface>> counters;
-    counters.push_back(std::make_unique<CallCounter>(&call_count_));
-    builder.experimental().SetInterceptorCreators(std::move(counters));
     server_ = builder.BuildAndStart();
     if (server_ == nullptr) {
       return absl::AlreadyExistsError(absl::StrCat("cannot listen on ", address_.ToString(),
                                                    "; is the port in use? Choose one with --port"));
     }
-    address_.port = port;
+    if (address_.port == 0) address_.port = port;
     return absl::OkStatus();
   }
 
+  void StopListening() {
+    // Watches never end by themselves, so there is nothing to wait for.
+    if (server_ != nullptr) server_->Shutdown(gpr_inf_past(GPR_CLOCK_MONOTONIC));
+    server_.reset();
+  }
+
   // Again and again, because the registry's process keeps its directory only in memory.
-  void Announce(const std::vector<v1::Location>& locations) {
+  void Register(const std::vector<v1::Location>& locations) {
     do {
       for (const v1::Location& location : locations) {
         const absl::Status status = others_->Call(&rpc::Directory::Register, location).status();
-        if (absl::IsUnauthenticated(status))
-          std::fprintf(stderr, "lrd: %s\n", status.ToString().c_str());
+        if (!status.ok() && !absl::IsCancelled(status)) options_.log(std::string(status.message()));
       }
     } while (others_->SleepUntil(Now() + 1s));
   }
 
+  void Collect(Metrics& metrics) {
+    const Gate::Counts counts = gate_->counts();
+    metrics.Add("calls_total", "Calls to this process", counts.calls);
+    metrics.Add("calls_refused_total", "Of those, the ones refused for their version or rate",
+                counts.refused);
+    const bool serving = serving_ && (election_ == nullptr || election_->IsSure());
+    for (const Kind* kind : kinds_) {
+      metrics.Add("service_active", "1, or 0 for a standby", serving ? 1 : 0,
+                  {{"service", kind->name}});
+    }
+    if (!serving) return;
+    for (const auto& hosted : hosted_) hosted->Collect(metrics);
+  }
+
+  const Options options_;
+  std::vector<const Kind*> kinds_;
   net::Address address_;
-  std::atomic<uint64_t> call_count_ = 0;
+  std::unique_ptr<Election> election_;
+  std::shared_ptr<Gate> gate_;
+  std::atomic<bool> serving_ = false;
   std::unique_ptr<rpc::Client> others_;
-  DirectoryService directory_;
+  std::optional<DirectoryService> directory_;
   std::vector<std::unique_ptr<Hosted>> hosted_;
   std::unique_ptr<grpc::Server> server_;
-  std::jthread announcer_;
+  std::unique_ptr<net::Announcer> announcer_;
+  std::unique_ptr<MetricsServer> metrics_;
+  std::jthread registrar_;
+  std::jthread standby_;
 };
 
 }  // namespace
@@ -202,8 +242,8 @@ std::vector<std::string> ServiceNames() {
 }
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(const Options& options) {
-  auto server = std::make_unique<GrpcServer>();
-  LRD_RETURN_IF_ERROR(server->Run(options));
+  auto server = std::make_unique<GrpcServer>(options);
+  LRD_RETURN_IF_ERROR(server->Run());
   return server;
 }
 

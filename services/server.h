@@ -2,6 +2,7 @@
 #define LRD_SERVICES_SERVER_H_
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -30,6 +31,19 @@ class Server {
     // Where the services keep their state. If empty, it lasts as long as the server.
     std::string state_folder;
     net::Credential credential;
+    // The server is one `lrd run`'s own.
+    bool temporary = false;
+    net::PortRange federate_ports = net::kDefaultPorts;
+    int calls_per_second = 5000;  // For each client.
+    std::string metrics_address;  // As for MetricsServer; empty for none.
+
+    // If set, the state is there instead, and the services stand by while another process leads
+    // them.
+    std::string etcd_url;
+    // Tells of its taking over, and of trouble. Runs on any thread.
+    std::function<void(const std::string&)> log = [](const std::string& /*line*/) {};
+    // The server cannot go on as it is, because it has been deposed. Must not return.
+    std::function<void()> on_deposed;
   };
 
   // Fails with ALREADY_EXISTS if the port is taken.
@@ -37,6 +51,7 @@ class Server {
   virtual ~Server() = default;
 
   virtual net::Address address() const = 0;
+  virtual bool is_standing_by() const = 0;
   // How many calls have come in.
   virtual uint64_t call_count() const = 0;
 };

@@ -19,14 +19,14 @@ TEST(StoreTest, KeepsRowsInAPrivateFileThatOnlyOneMayOpen) {
   const std::string path = testing::TempDir() + "rows.db";
   const std::string bytes("a\0b", 3);
   {
-    Store store = *Store::Open(path);
+    Store store = *OpenSqliteStore(path);
     store.Put("kept", "old");
     store.Put("kept", bytes);
     store.Put("erased", "x");
     store.Erase("erased");
-    EXPECT_THAT(Store::Open(path).status().message(), HasSubstr("another lrd serve has it"));
+    EXPECT_THAT(OpenSqliteStore(path).status().message(), HasSubstr("another lrd serve has it"));
   }
-  EXPECT_THAT(Store::Open(path)->TakeRows(), ElementsAre(Pair("kept", bytes)));
+  EXPECT_THAT(OpenSqliteStore(path)->TakeRows(), ElementsAre(Pair("kept", bytes)));
   EXPECT_EQ(static_cast<int>(std::filesystem::status(path).permissions()), 0600);
 }
 
@@ -36,9 +36,10 @@ TEST(StoreTest, RefusesALaterFormatAndAFileOfAnotherKind) {
   sqlite3_open(path.c_str(), &database);
   sqlite3_exec(database, "PRAGMA user_version = 99", nullptr, nullptr, nullptr);
   sqlite3_close(database);
-  EXPECT_THAT(Store::Open(path).status().message(), HasSubstr("has format 99"));
+  EXPECT_THAT(OpenSqliteStore(path).status().message(), HasSubstr("has format 99"));
   std::ofstream(path) << std::string(200, 'x');
-  EXPECT_THAT(Store::Open(path).status().message(), HasSubstr("later.db: file is not a database"));
+  EXPECT_THAT(OpenSqliteStore(path).status().message(),
+              HasSubstr("later.db: file is not a database"));
 }
 
 }  // namespace

@@ -9,6 +9,9 @@
 #   hosts.sh loss PERCENT       drop that share of the frames for each host, at random
 #   hosts.sh offload on|off     with it off, a train of datagrams crosses as separate frames
 #   hosts.sh limit I RATE QUEUE limit what host I sends, such as to 100mbit with a queue of 20ms
+#   hosts.sh multicast I WAYS   let multicast pass to and from host I: both, in, out or none
+#   hosts.sh narrow I MTU       have the switch drop larger frames to and from host I, in silence
+#   hosts.sh firewall PORT FIRST-LAST   let the hosts open only these TCP and UDP ports, or `off`
 #   hosts.sh cut I...           move these hosts to a network of their own
 #   hosts.sh join I...          bring them back
 #
@@ -61,6 +64,32 @@ set_loss() {
   done
 }
 
+# Has the switch run classic BPF on what a host sends. Each filter has a number of its own.
+filter_from() {
+  local host=$1 number=$2 program=("${@:3}") IFS=,
+  tc filter del dev "port$host" ingress pref "$number" 2>/dev/null || true
+  ((${#program[@]} == 0)) || tc filter add dev "port$host" ingress pref "$number" protocol ip \
+    bpf da bytecode "${#program[@]},${program[*]}"
+}
+go_on="6 0 0 4294967295"
+drop="6 0 0 2"
+
+set_multicast() {
+  local program=()
+  bridge link set dev "port$1" mcast_flood "$([[ $2 == both || $2 == in ]] && echo on || echo off)"
+  # The first byte of a multicast frame is 1.
+  [[ $2 == both || $2 == out ]] || program=("48 0 0 0" "21 0 1 1" "$drop" "$go_on")
+  filter_from "$1" 1 "${program[@]}"
+}
+
+set_firewall() {
+  local program=()
+  # For UDP, and for a TCP segment that opens a connection, look at the destination port.
+  [[ $1 == off ]] || program=("48 0 0 23" "21 3 0 17" "21 0 6 6" "48 0 0 47" "21 0 4 2" "40 0 0 36"
+    "21 2 0 $1" "53 0 2 ${2%-*}" "37 1 0 ${2#*-}" "$go_on" "$drop")
+  for host in $(seq "$LRD_TEST_HOSTS"); do filter_from "$host" 2 "${program[@]}"; done
+}
+
 verb=${1:-}
 # Never touch the machine's own network.
 [[ -n ${LRD_TEST_HOSTS:-} || $verb == run ]] || verb=help
@@ -85,6 +114,9 @@ case $verb in
     done
     ;;
   limit) tc -netns "host$2" qdisc replace dev eth0 root tbf rate "$3" burst 32kb latency "$4" ;;
+  multicast) set_multicast "$2" "$3" ;;
+  narrow) ip link set "port$2" mtu "$3" ;;
+  firewall) set_firewall "${@:2}" ;;
   cut | join)
     network=$([[ $verb == cut ]] && echo island || echo eth0)
     for host in "${@:2}"; do ip link set "port$host" master "$network"; done

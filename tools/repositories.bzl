@@ -19,6 +19,7 @@ _LIBRARIES = {
     "grpc": ["grpc++"],
     "gtest": ["gmock", "gtest_main"],
     "json": [],
+    "prometheus": ["prometheus-cpp-pull"],
     "protobuf": ["protobuf"],
     "sqlite": ["sqlite3"],
     "yaml": ["yaml-cpp"],
@@ -29,7 +30,7 @@ _LIBRARIES = {
 # abseil's eighty, they shorten the time that a federate takes to start. Unused ones are dropped.
 _BUSIEST = ["-lgrpc", "-lprotobuf", "-lstdc++", "-lc", "-lgrpc++", "-lcrypto"]
 
-_TOOLS = ["clang-tidy", "grpc_cpp_plugin", "protoc"]
+_TOOLS = ["clang-tidy", "etcd", "grpc_cpp_plugin", "protoc"]
 
 def _library(name, linkopts):
     return "cc_library(name = %r, linkopts = %r)" % (name, linkopts)

@@ -25,13 +25,14 @@ def lrd_test(name, deps, size = "small", **kwargs):
     _default_files(name, kwargs)
     native.cc_test(name = name, copts = _TEST_COPTS, deps = deps + ["@env//:gtest"], size = size, **kwargs)
 
-def lrd_integration_test(name, deps, data = [], **kwargs):
-    """A GoogleTest program that runs with the lrd command and four test hosts at hand.
+def lrd_integration_test(name, deps, data = [], hosts = 4, **kwargs):
+    """A GoogleTest program that runs with the lrd command and test hosts at hand.
 
     Args:
       name: The test; its source is NAME.cc.
       deps: As for cc_test.
       data: As for cc_test.
+      hosts: How many.
       **kwargs: For the test rule.
     """
     program = name + "_program"
@@ -44,7 +45,7 @@ def lrd_integration_test(name, deps, data = [], **kwargs):
     native.sh_test(
         name = name,
         srcs = ["//tools:hosts.sh"],
-        args = ["run", "4", "$(location %s)" % program],
+        args = ["run", str(hosts), "$(location %s)" % program],
         data = data + [program, "//cli:lrd"],
         **kwargs
     )

@@ -17,7 +17,9 @@ filegroup(
 lrd_copies(
     name = "files",
     srcs = [
+        "catalogue.yaml",
         "combat.yaml",
+        "combat_on_nodes.yaml",
         "scenario.yaml",
     ],
 )

@@ -15,8 +15,6 @@
 namespace lrd::sdk {
 namespace {
 
-constexpr size_t kUdpAndIpHeaders = 28;
-
 std::string Choose(const std::string& option, const char* variable) {
   return option.empty() ? net::Environment(variable) : option;
 }
@@ -45,24 +43,24 @@ Session::Session() = default;
 
 absl::StatusOr<std::unique_ptr<Session>> Session::Connect(const Options& options) {
   LRD_ASSIGN_OR_RETURN(core::Config config, ToConfig(options));
-  LRD_ASSIGN_OR_RETURN(const net::Interface interface,
+  LRD_ASSIGN_OR_RETURN(net::Interface interface,
                        net::FindInterface(Choose(options.interface, "LRD_INTERFACE")));
   LRD_ASSIGN_OR_RETURN(const net::Credential credential, net::LoadCredential(options.credential));
   std::unique_ptr<Session> session(new Session);
-  LRD_ASSIGN_OR_RETURN(session->client_, rpc::Client::Create(options.services, credential));
-  if (interface.IsLoopback() && !session->client_->address().IsLoopback()) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("the services are at ", session->client_->address().ToString(),
-                     ", so name the interface that reaches them in LRD_INTERFACE"));
-  }
+  const Instant deadline = After(Now(), options.connect_timeout);
+  LRD_ASSIGN_OR_RETURN(session->client_,
+                       rpc::Client::Connect(options.services, credential, interface, deadline));
   v1::ApplyRequest request;
   request.set_federation(Choose(options.federation, "LRD_FEDERATION"));
   request.set_name(config.name);
   request.set_observer(options.observer);
   request.set_application(net::RandomBytes(16));
   LRD_ASSIGN_OR_RETURN(session->assignment_,
-                       session->client_->Call(&rpc::TaskGroups::Apply, request,
-                                              After(Now(), options.connect_timeout)));
+                       session->client_->Call(&rpc::TaskGroups::Apply, request, deadline));
+  if (const v1::Settings& settings = session->assignment_.settings(); !interface.IsLoopback()) {
+    interface.ports = {static_cast<uint16_t>(settings.first_port() + 1),
+                       static_cast<uint16_t>(settings.last_port())};
+  }
   config.incarnation = session->assignment_.incarnation();
   config.observer = session->assignment_.role().terms().observer();
   config.regulating &= !config.observer;
@@ -144,7 +142,7 @@ absl::Status Session::JoinRegistry() {
     const Driver::Lock lock = driver_->Acquire();
     *declare.mutable_declaration() = driver_->engine().Declaration();
     *member.mutable_data_address() = ToProto(driver_->link().own().address());
-    member.set_datagram_size(driver_->link().interface().mtu - kUdpAndIpHeaders);
+    member.set_datagram_size(driver_->link().interface().mtu - net::kUdpAndIpHeaders);
     member.set_join_id(net::RandomBytes(16));
     if (assignment_.settings().transport() == v1::TRANSPORT_AUTO) {
       LRD_ASSIGN_OR_RETURN(segment, driver_->ports().ShareMemory(member.join_id()));
@@ -199,7 +197,9 @@ absl::Status Session::Begin() {
                       (transport == v1::TRANSPORT_AUTO && !link.interface().IsLoopback());
   ticket_.socket_buffer_size = link.own().receive_buffer_size();
   if (ticket_.multicast)
-    LRD_RETURN_IF_ERROR(link.OpenGroups(FromProto(ticket_.routes.first_group())));
+    LRD_RETURN_IF_ERROR(
+        link.OpenGroups({ticket_.routes.first_group(),
+                         static_cast<uint16_t>(assignment_.settings().first_port())}));
   engine.Begin(ticket_, &link, Now());
   InstallView();
   driver_->Notify();

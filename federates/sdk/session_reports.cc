@@ -94,14 +94,12 @@ void Session::SendReports() {
 
 void Session::FindMissingRoster() {
   std::vector<std::string> missing;
-  const auto groups = client_->Call(&rpc::TaskGroups::List, v1::Empty(), Now() + kQuickCall);
-  if (!groups.ok()) return;
-  for (const v1::Group& group : groups->groups()) {
-    if (group.federation() != assignment_.federation()) continue;
-    for (const v1::Seat& seat : group.seats()) {
-      if (seat.state() < v1::Seat::STATE_READY && !seat.role().late())
-        missing.push_back(seat.role().name());
-    }
+  const auto group =
+      client_->Call(&rpc::TaskGroups::Find, rpc::Ref(assignment_.federation()), Now() + kQuickCall);
+  if (!group.ok()) return;
+  for (const v1::Seat& seat : group->seats()) {
+    if (seat.state() < v1::Seat::STATE_READY && !seat.role().late())
+      missing.push_back(seat.role().name());
   }
   const Driver::Lock lock = driver_->Acquire();
   missing_roster_ = std::move(missing);
@@ -120,9 +118,16 @@ v1::MemberReport Session::MakeReport() const {
     report.set_wait_reason(wait.why);
   }
   timing_->Describe(report);
+  const auto self = std::ranges::find(view_.members(), report.member(), &v1::Member::id);
+  report.set_life_port_blocked(self != view_.members().end() && self->life_port() == 0);
   if (engine.begun()) {
     engine.parts().transport->counters().ForEach(
         [&](const char* name, uint64_t count) { (*report.mutable_counters())[name] = count; });
+    const multicast::PathCheck& paths = engine.parts().transport->paths();
+    const auto name_of = [&](uint32_t id) { return *engine.parts().peers.Find(id)->name; };
+    for (const uint32_t id : paths.Deaf()) report.add_no_multicast(name_of(id));
+    for (const auto& [id, size] : paths.Narrow())
+      (*report.mutable_narrow_paths())[name_of(id)] = size + net::kUdpAndIpHeaders;
   }
   return report;
 }

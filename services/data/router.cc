@@ -13,18 +13,13 @@ namespace {
 // 239.192.0.0/14 is for use within an organization (RFC 2365).
 constexpr uint32_t kFirstGroup = 0xefc00000;
 constexpr uint32_t kGroupCount = 1 << 18;
-// Below the ports that Linux hands out by itself.
-constexpr uint32_t kFirstPort = 7430;
-constexpr uint32_t kPortCount = 64;
 
 }  // namespace
 
 Router::Stored Router::New(uint64_t random) {
   Stored stored;
-  v1::Address& group = *stored.mutable_routes()->mutable_first_group();
-  group.set_ip(kFirstGroup +
-               random % (kGroupCount / multicast::kMaxChannels) * multicast::kMaxChannels);
-  group.set_port(kFirstPort + (random >> 32) % kPortCount);
+  stored.mutable_routes()->set_first_group(
+      kFirstGroup + random % (kGroupCount / multicast::kMaxChannels) * multicast::kMaxChannels);
   return stored;
 }
 

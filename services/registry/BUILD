@@ -29,6 +29,7 @@ lrd_library(
         "//net:status",
         "//proto:registry_grpc",
         "//services:hosted",
+        "//services:metrics",
         "//services:replies",
         "//services:store",
         "//services:table",

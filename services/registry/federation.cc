@@ -21,7 +21,10 @@ void EraseIf(Field& field, Predicate doomed) {
 }
 
 // On one crowded host, every member's keys and memory for every other are made at the same time.
-Duration TimeToGreet(int64_t members) { return members * members * std::chrono::microseconds(400); }
+Duration TimeToGreet(int64_t members) {
+  return std::min<Duration>(members * members * std::chrono::microseconds(400),
+                            std::chrono::minutes(1));
+}
 
 bool OnLoopback(const v1::Member& member) {
   return net::Address{member.data_address().ip()}.IsLoopback();

@@ -11,6 +11,7 @@
 #include "net/life_sign.h"
 #include "net/status.h"
 #include "proto/registry.grpc.pb.h"
+#include "services/metrics.h"
 #include "services/registry/federation.h"
 #include "services/replies.h"
 #include "services/table.h"
@@ -47,6 +48,18 @@ class RegistryService final : public Base, public Hosted {
   grpc::Service* service() override { return this; }
   void Start(rpc::Client* /*others*/) override {
     timer_ = std::jthread([this](const std::stop_token& stop) { RunTimer(stop); });
+  }
+
+  void Collect(Metrics& metrics) override {
+    const std::lock_guard lock(mutex_);
+    for (const auto& [id, federation] : table_) {
+      const v1::View& view = federation.view();
+      if (view.closed()) continue;
+      metrics.Add("members", "Members of the federation", view.members_size(),
+                  {{"federation", id}});
+      metrics.Add("losses_total", "Members that it has lost", view.losses_size(),
+                  {{"federation", id}});
+    }
   }
 
   grpc::Status Create(Context*, const v1::CreateRequest* request, v1::Empty*) override {

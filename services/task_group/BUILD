@@ -8,27 +8,26 @@ package(default_visibility = [
 lrd_library(
     name = "service",
     deps = [
-        ":task_group",
-        "//model:text",
+        ":manager",
+        "//net:address",
         "//net:status",
         "//proto:client",
         "//services:hosted",
         "//services:replies",
         "//services:store",
-        "//services:table",
-        "@env//:absl",
-        "@env//:protobuf",
     ],
 )
 
 lrd_library(
     name = "task_group",
     deps = [
+        ":placement",
         "//model:text",
         "//net:status",
         "//net:time",
         "//proto:stored_proto",
         "//proto:task_group_proto",
+        "//services:input_files",
         "@env//:absl",
     ],
 )
@@ -36,4 +35,71 @@ lrd_library(
 lrd_test(
     name = "task_group_test",
     deps = [":task_group"],
+)
+
+lrd_library(
+    name = "chunk_store",
+    deps = [
+        "//net:time",
+        "//services:input_files",
+        "//services:models",
+        "//services:store",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "manager",
+    deps = [
+        ":chunk_store",
+        ":node_pool",
+        ":output_log",
+        ":task_group",
+        "//model:text",
+        "//net:address",
+        "//net:status",
+        "//services:metrics",
+        "//services:table",
+        "@env//:absl",
+        "@env//:protobuf",
+    ],
+)
+
+lrd_library(
+    name = "node_pool",
+    deps = [
+        ":placement",
+        ":task_group",
+        "//net:time",
+        "//proto:node_proto",
+        "@env//:absl",
+        "@env//:protobuf",
+    ],
+)
+
+lrd_library(
+    name = "output_log",
+    deps = [
+        "//net:crypto",
+        "//proto:node_proto",
+    ],
+)
+
+lrd_library(
+    name = "placement",
+    deps = [
+        "//model:text",
+        "//net:status",
+        "//proto:task_group_proto",
+        "//services:models",
+        "@env//:absl",
+    ],
+)
+
+lrd_test(
+    name = "node_pool_test",
+    deps = [
+        ":node_pool",
+        "@env//:absl",
+    ],
 )

@@ -1,6 +1,5 @@
 #include "services/task_group/service.h"
 
-#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
@@ -8,14 +7,10 @@
 #include <mutex>
 #include <thread>
 
-#include "absl/strings/str_cat.h"
-#include "google/protobuf/util/message_differencer.h"
-#include "model/text.h"
 #include "net/status.h"
 #include "proto/client.h"
 #include "services/replies.h"
-#include "services/table.h"
-#include "services/task_group/task_group.h"
+#include "services/task_group/manager.h"
 
 namespace lrd::services {
 namespace {
@@ -25,26 +20,44 @@ using std::chrono_literals::operator""ms;
 
 constexpr Duration kTick = 100ms;
 constexpr Duration kCallTimeout = 2s;
-constexpr uint64_t kEndedGroupsKept = 32;
 
-using Base = v1::TaskGroupManager::WithCallbackMethod_Watch<v1::TaskGroupManager::Service>;
+using Generated = v1::TaskGroupManager;
+using Base = Generated::WithCallbackMethod_Watch<
+    Generated::WithCallbackMethod_WatchWork<Generated::Service>>;
 using Context = grpc::ServerContext;
 
 class TaskGroupService final : public Base, public Hosted {
  public:
-  explicit TaskGroupService(Store store) : table_(std::move(store), Now()) {
-    for (const auto& [id, group] : table_) {
-      last_ended_ = std::max(last_ended_, group.stored().ended_serial());
-    }
-  }
+  TaskGroupService(Store groups, Store files, net::PortRange ports, bool temporary)
+      : temporary_(temporary),
+        manager_(std::move(groups), std::move(files), ports,
+                 {.on_group = [this](const v1::Group& g) { watchers_.Publish(g.federation(), g); },
+                  .on_work = std::bind_front(&Watchers<v1::Work>::Publish, &node_watchers_)},
+                 Now()) {}
 
   grpc::Service* service() override { return this; }
 
   void Start(rpc::Client* others) override {
     const std::lock_guard lock(mutex_);
     others_ = others;
-    for (const auto& [id, group] : table_) Follow(id);
+    const v1::Groups groups = manager_.List(Now());
+    for (const v1::Group& group : groups.groups()) Follow(group.federation());
     reconciler_ = std::jthread([this](const std::stop_token& stop) { Reconcile(stop); });
+  }
+
+  void Collect(Metrics& metrics) override {
+    const std::lock_guard lock(mutex_);
+    manager_.Collect(metrics);
+  }
+
+  grpc::Status PutChunk(Context*, const v1::Chunk* request, v1::Empty*) override {
+    const std::lock_guard lock(mutex_);
+    return Reply(manager_.chunks().Put(*request, Now()));
+  }
+
+  grpc::Status GetChunk(Context*, const v1::Chunk* request, v1::Chunk* response) override {
+    const std::lock_guard lock(mutex_);
+    return Reply(manager_.chunks().Get(request->hash()), response);
   }
 
   grpc::Status Announce(Context*, const v1::AnnounceRequest* request,
@@ -53,11 +66,65 @@ class TaskGroupService final : public Base, public Hosted {
   }
 
   Watchers<v1::Group>::Reactor* Watch(grpc::CallbackServerContext*,
-                                      const v1::FederationRef* request) override {
+                                      const v1::WatchGroupRequest* request) override {
     const std::lock_guard lock(mutex_);
-    const absl::StatusOr<TaskGroup*> group = table_.Find(request->federation());
+    const std::string& id = request->federation();
+    const absl::StatusOr<TaskGroup*> group = manager_.Get(id);
     if (!group.ok()) return watchers_.Refuse(group.status());
-    return watchers_.Add(request->federation(), (*group)->group());
+    if (!request->owner()) return watchers_.Add(id, (*group)->group());
+    (*group)->CountOwner(+1, Now());
+    return watchers_.Add(id, (*group)->group(), Later([this, id] {
+                           if (const auto owned = manager_.Get(id); owned.ok())
+                             (*owned)->CountOwner(-1, Now());
+                         }));
+  }
+
+  Watchers<v1::Work>::Reactor* WatchWork(grpc::CallbackServerContext*,
+                                         const v1::NodeRef* request) override {
+    const std::lock_guard lock(mutex_);
+    const std::string& id = request->id();
+    manager_.nodes().CountWatch(id, +1, Now());
+    // After a restart, an empty first answer would have the node end its federates.
+    manager_.Schedule(Now());
+    return node_watchers_.Add(id, manager_.nodes().WorkOf(id), Later([this, id] {
+                                manager_.nodes().CountWatch(id, -1, Now());
+                                node_watchers_.Prune(id);
+                              }));
+  }
+
+  grpc::Status Offer(Context*, const v1::Node* request, v1::OfferResponse* response) override {
+    const std::lock_guard lock(mutex_);
+    const absl::StatusOr<bool> news = manager_.nodes().Offer(*request, Now());
+    if (news.value_or(false)) Wake();
+    response->set_temporary(temporary_);
+    return Reply(news.status());
+  }
+
+  grpc::Status ListNodes(Context*, const v1::Empty*, v1::Nodes* response) override {
+    const std::lock_guard lock(mutex_);
+    *response = manager_.nodes().List();
+    response->set_temporary(temporary_);
+    return grpc::Status::OK;
+  }
+
+  grpc::Status ReportOutput(Context*, const v1::OutputReport* request, v1::Empty*) override {
+    const std::lock_guard lock(mutex_);
+    const absl::StatusOr<OutputLog*> log = manager_.OutputOf(request->federation());
+    if (log.ok()) (*log)->Add(*request);
+    return Reply(log.status());
+  }
+
+  grpc::Status ReadOutput(Context*, const v1::OutputRequest* request,
+                          v1::Output* response) override {
+    const std::lock_guard lock(mutex_);
+    const absl::StatusOr<OutputLog*> log = manager_.OutputOf(request->federation());
+    if (log.ok()) *response = (*log)->Read(*request);
+    return Reply(log.status());
+  }
+
+  grpc::Status Find(Context*, const v1::FederationRef* request, v1::Group* response) override {
+    const std::lock_guard lock(mutex_);
+    return Reply(manager_.Find(request->federation(), /*or_ended=*/true), response);
   }
 
   grpc::Status ReportProcess(Context*, const v1::ProcessReport* request, v1::Empty*) override {
@@ -72,16 +139,19 @@ class TaskGroupService final : public Base, public Hosted {
 
   grpc::Status List(Context*, const v1::Empty*, v1::Groups* response) override {
     const std::lock_guard lock(mutex_);
-    for (const auto& [id, group] : table_) *response->add_groups() = group.group();
+    *response = manager_.List(Now());
     return grpc::Status::OK;
   }
 
   grpc::Status Apply(Context*, const v1::ApplyRequest* request, v1::Assignment* response) override {
-    const absl::StatusOr<std::string> id = Resolve(request->federation());
-    if (!id.ok()) return Reply(id.status());
+    std::unique_lock lock(mutex_);
+    const absl::StatusOr<v1::Group> group =
+        manager_.Find(request->federation(), /*or_ended=*/false);
+    lock.unlock();
+    if (!group.ok()) return Reply(group.status());
     absl::StatusOr<v1::Assignment> result;
     const absl::Status found =
-        Change(*id, [&](TaskGroup& g) { result = g.Apply(*request, Now()); });
+        Change(group->federation(), [&](TaskGroup& g) { result = g.Apply(*request, Now()); });
     return found.ok() ? Reply(std::move(result), response) : Reply(found);
   }
 
@@ -97,54 +167,40 @@ class TaskGroupService final : public Base, public Hosted {
 
   absl::StatusOr<v1::Group> Announce(const v1::AnnounceRequest& request) {
     if (others_ == nullptr) return absl::UnavailableError("the service is starting");
-    LRD_ASSIGN_OR_RETURN(TaskGroup::Stored stored, TaskGroup::New(request));
+    std::unique_lock lock(mutex_);
+    LRD_ASSIGN_OR_RETURN(TaskGroup::Stored stored, manager_.Prepare(request, Now()));
+    lock.unlock();
     const std::string& id = request.federation();
     v1::CreateRequest create;
     create.set_federation(id);
     create.set_silence_timeout_ns(stored.group().settings().silence_timeout_ns());
     LRD_RETURN_IF_ERROR(
         others_.load()->Call(&rpc::Registry::Create, create, Now() + kCallTimeout).status());
-    const std::lock_guard lock(mutex_);
-    if (!table_.Find(id).ok()) Follow(id);
-    const TaskGroup& group = table_.FindOrAdd(id, std::move(stored), Now());
-    table_.Save(id);
-    return group.group();
+    lock.lock();
+    if (manager_.Add(std::move(stored), Now())) Follow(id);
+    manager_.Schedule(Now());
+    return manager_.Find(id, /*or_ended=*/true);
   }
 
-  // The id of the one group under way that `wanted` could mean.
-  absl::StatusOr<std::string> Resolve(const std::string& wanted) {
-    const std::lock_guard lock(mutex_);
-    if (table_.Find(wanted).ok()) return wanted;
-    std::vector<std::string> running;
-    std::vector<std::string> matches;
-    for (const auto& [id, group] : table_) {
-      if (group.ended()) continue;
-      running.push_back(id);
-      if (wanted.empty() || wanted == group.group().name()) matches.push_back(id);
-    }
-    if (matches.size() == 1) return matches[0];
-    if (running.empty())
-      return absl::NotFoundError("no federation is running; start one with `lrd run`");
-    return absl::NotFoundError(absl::StrCat(
-        "set LRD_FEDERATION to one of the running federations: ", model::ListNames(running)));
-  }
-
-  // Runs `change` on a group, and then stores and publishes whatever came of it.
   absl::Status Change(const std::string& id, absl::FunctionRef<void(TaskGroup&)> change) {
     const std::lock_guard lock(mutex_);
-    LRD_ASSIGN_OR_RETURN(TaskGroup* const group, table_.Find(id));
-    change(*group);
-    group->Advance(Now());
-    Commit(id, *group);
-    changed_ = true;
-    wake_.notify_one();
-    return absl::OkStatus();
+    Wake();
+    return manager_.Change(id, change, Now());
   }
 
-  void Commit(const std::string& id, TaskGroup& group) {
-    if (group.ended() && group.stored().ended_serial() == 0) group.set_ended_serial(++last_ended_);
-    table_.Save(id);
-    watchers_.Publish(id, group.group());
+  void Wake() {
+    const std::lock_guard lock(wake_mutex_);
+    woken_ = true;
+    wake_.notify_one();
+  }
+
+  // A function that has the reconciler run `action`, and so may be called with any lock held.
+  std::function<void()> Later(std::function<void()> action) {
+    return [this, action = std::move(action)] {
+      const std::lock_guard lock(wake_mutex_);
+      actions_.push_back(action);
+      wake_.notify_one();
+    };
   }
 
   // Passes the registry's views to a group, until its federation is closed.
@@ -167,26 +223,17 @@ class TaskGroupService final : public Base, public Hosted {
 
   void Reconcile(const std::stop_token& stop) {
     while (!stop.stop_requested()) {
-      std::vector<TaskGroup::Orders> orders;
-      std::vector<std::string> expired;
-      {
-        std::unique_lock lock(mutex_);
-        wake_.wait_for(lock, stop, kTick, [&] { return std::exchange(changed_, false); });
-        for (auto& [id, group] : table_) {
-          if (!group.ended()) {
-            const v1::Group before = group.group();
-            group.Advance(Now());
-            if (!google::protobuf::util::MessageDifferencer::Equals(before, group.group())) {
-              Commit(id, group);
-            }
-          } else if (group.stored().ended_serial() + kEndedGroupsKept <= last_ended_) {
-            expired.push_back(id);
-          }
-          orders.push_back(group.PendingOrders());
-        }
-      }
-      for (const TaskGroup::Orders& order : orders) CarryOut(order);
-      for (const std::string& id : expired) Forget(id);
+      std::unique_lock waiting(wake_mutex_);
+      wake_.wait_for(waiting, stop, kTick,
+                     [&] { return std::exchange(woken_, false) || !actions_.empty(); });
+      const std::vector<std::function<void()>> actions = std::exchange(actions_, {});
+      waiting.unlock();
+      std::unique_lock lock(mutex_);
+      for (const auto& action : actions) action();
+      const Manager::Round round = manager_.Tick(Now());
+      lock.unlock();
+      for (const TaskGroup::Orders& order : round.orders) CarryOut(order);
+      for (const std::string& id : round.expired) Forget(id);
     }
   }
 
@@ -207,25 +254,31 @@ class TaskGroupService final : public Base, public Hosted {
     Tell(&rpc::Time::Forget, rpc::Ref(id));
     Tell(&rpc::Data::Forget, rpc::Ref(id));
     const std::lock_guard lock(mutex_);
-    table_.Erase(id);
+    manager_.Erase(id);
     watchers_.EndAll(id, absl::NotFoundError("the run ended long ago"));
   }
 
   std::atomic<rpc::Client*> others_ = nullptr;
+  const bool temporary_;
   std::mutex mutex_;
-  Table<TaskGroup> table_;
   Watchers<v1::Group> watchers_;
-  uint64_t last_ended_ = 0;
-  bool changed_ = false;
+  Watchers<v1::Work> node_watchers_;
+  Manager manager_;
+
+  std::mutex wake_mutex_;
   std::condition_variable_any wake_;
+  bool woken_ = false;
+  std::vector<std::function<void()>> actions_;
+
   std::list<Follower> followers_;
   std::jthread reconciler_;
 };
 
 }  // namespace
 
-std::unique_ptr<Hosted> NewTaskGroupService(Store store) {
-  return std::make_unique<TaskGroupService>(std::move(store));
+std::unique_ptr<Hosted> NewTaskGroupService(Store groups, Store files, net::PortRange ports,
+                                            bool temporary) {
+  return std::make_unique<TaskGroupService>(std::move(groups), std::move(files), ports, temporary);
 }
 
 }  // namespace lrd::services

@@ -3,13 +3,15 @@
 
 #include <memory>
 
+#include "net/address.h"
 #include "services/hosted.h"
 #include "services/store.h"
 
 namespace lrd::services {
 
-// Serves lrd.v1.TaskGroupManager.
-std::unique_ptr<Hosted> NewTaskGroupService(Store store);
+// Serves lrd.v1.TaskGroupManager. `ports` are the federates'. A `temporary` one is one run's own.
+std::unique_ptr<Hosted> NewTaskGroupService(Store groups, Store files, net::PortRange ports,
+                                            bool temporary);
 
 }  // namespace lrd::services
 

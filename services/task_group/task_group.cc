@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <chrono>
+#include <ranges>
 #include <set>
 
 #include "absl/strings/str_cat.h"
 #include "model/text.h"
 #include "net/status.h"
+#include "services/input_files.h"
 
 namespace lrd::services {
 namespace {
@@ -18,6 +20,10 @@ constexpr Duration kDefaultSilenceTimeout = 10s;
 constexpr Duration kDefaultLockTimeout = 10s;
 // Observers may not hold up a run, but one that is merely starting should see its beginning.
 constexpr Duration kObserverGrace = 1s;
+// Nodes that are started together with a task need this long to apply.
+constexpr Duration kPlacementGrace = 4s;
+// An owner whose connection merely broke is back by then.
+constexpr Duration kOwnerGrace = 5s;
 constexpr int kMaxSeats = 4096;
 
 bool IsObserver(const v1::Seat& seat) { return seat.role().terms().observer(); }
@@ -45,6 +51,14 @@ absl::StatusOr<TaskGroup::Stored> TaskGroup::New(const v1::AnnounceRequest& requ
   if (settings.silence_timeout_ns() <= 0) {
     settings.set_silence_timeout_ns(kDefaultSilenceTimeout.count());
   }
+  if (task.roster_size() > kMaxSeats || task.files_size() > kMaxInputFiles) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "a task may have at most ", kMaxSeats, " federate names and ", kMaxInputFiles, " files"));
+  }
+  for (const v1::InputFile& file : task.files()) LRD_RETURN_IF_ERROR(CheckInputPath(file.path()));
+  *group.mutable_files() = task.files();
+  group.set_placed(
+      std::ranges::all_of(task.roster(), [](const v1::Role& r) { return r.model().empty(); }));
   std::set<std::string> names;
   for (const v1::Role& role : task.roster()) {
     LRD_RETURN_IF_ERROR(model::CheckName("the federate's name", role.name()));
@@ -53,6 +67,7 @@ absl::StatusOr<TaskGroup::Stored> TaskGroup::New(const v1::AnnounceRequest& requ
     }
     v1::Seat& seat = *group.add_seats();
     *seat.mutable_role() = role;
+    if (!role.model().empty()) seat.mutable_role()->set_launched(true);
     seat.set_incarnation(1);
   }
   if (std::ranges::none_of(group.seats(), IsAwaited)) {
@@ -62,7 +77,83 @@ absl::StatusOr<TaskGroup::Stored> TaskGroup::New(const v1::AnnounceRequest& requ
   return stored;
 }
 
-TaskGroup::TaskGroup(Stored stored, Instant now) : stored_(std::move(stored)), created_(now) {}
+TaskGroup::TaskGroup(Stored stored, Instant now)
+    : stored_(std::move(stored)), created_(now), elapsed_before_(group().elapsed_ns()) {}
+
+Duration TaskGroup::Elapsed(Instant now) const {
+  if (stored_.ended_serial() != 0 || !group().placed()) return Duration(group().elapsed_ns());
+  return elapsed_before_ + (now - created_);
+}
+
+void TaskGroup::Stamp(Instant now) {
+  stored_.mutable_group()->set_elapsed_ns(Elapsed(now).count());
+}
+
+void TaskGroup::CountOwner(int change, Instant now) {
+  owners_ += change;
+  abandoned_ = owners_ == 0 && !group().settings().detached() ? now : kNever;
+}
+
+std::vector<const v1::Seat*> TaskGroup::Unplaced() const {
+  std::vector<const v1::Seat*> seats;
+  for (const v1::Seat& seat : group().seats()) {
+    if (!seat.role().model().empty() && seat.node().empty() &&
+        seat.state() == v1::Seat::STATE_VACANT)
+      seats.push_back(&seat);
+  }
+  return seats;
+}
+
+bool TaskGroup::OnPlacement(const absl::StatusOr<std::vector<Placement>>& placements, Instant now) {
+  v1::Group& group = *stored_.mutable_group();
+  const absl::Status& status = placements.status();
+  const v1::Settings::Queueing queueing = group.settings().queueing();
+  const bool queues =
+      group.placed() || queueing == v1::Settings::QUEUEING_ALWAYS ||
+      (queueing == v1::Settings::QUEUEING_FOR_SLOTS && absl::IsResourceExhausted(status));
+  if (absl::IsInvalidArgument(status) ||
+      (!status.ok() && !queues && now >= created_ + kPlacementGrace)) {
+    Fail(absl::StrCat("it cannot be placed: ", status.message(),
+                      absl::IsResourceExhausted(status) ? "; --queue waits for one" : ""));
+    return true;
+  }
+  const bool news = group.missing() != status.message();
+  group.set_missing(status.message());
+  if (!status.ok()) return news;
+  for (const Placement& placement : *placements) {
+    v1::Seat& seat = *FindSeat(placement.seat->role().name());
+    seat.set_node(placement.node->id());
+    seat.set_node_name(placement.node->name());
+    seat.set_build(placement.model->build());
+    // So that a restart is of the same model.
+    seat.mutable_role()->set_version(placement.model->version());
+    *seat.mutable_role()->mutable_parameters() = placement.parameters;
+  }
+  if (!group.placed()) created_ = now;
+  group.set_placed(true);
+  return true;
+}
+
+bool TaskGroup::ForgetNodes(absl::FunctionRef<bool(const std::string&)> has_gone, Instant now) {
+  const auto is_member = [](const v1::Seat& seat) {
+    return seat.state() == v1::Seat::STATE_READY && !IsObserver(seat);
+  };
+  auto members = group().seats() | std::views::filter(is_member);
+  const bool stranded = !members.empty() && std::ranges::all_of(members, [&](const v1::Seat& seat) {
+    return !seat.node().empty() && has_gone(seat.node());
+  });
+  stranded_ = stranded ? std::min(stranded_, now) : kNever;
+  bool changed = false;
+  for (v1::Seat& seat : *stored_.mutable_group()->mutable_seats()) {
+    if (seat.node().empty() || seat.exited() || !has_gone(seat.node())) continue;
+    changed |= seat.state() == v1::Seat::STATE_VACANT || seat.state() == v1::Seat::STATE_FINISHED ||
+               seat.suspended();
+    seat.set_suspended(false);
+    if (seat.state() == v1::Seat::STATE_VACANT) seat.clear_node();
+    if (seat.state() == v1::Seat::STATE_FINISHED) seat.set_exited(true);
+  }
+  return changed;
+}
 
 v1::Seat* TaskGroup::FindSeat(const std::string& name) {
   auto& seats = *stored_.mutable_group()->mutable_seats();
@@ -127,7 +218,9 @@ void TaskGroup::Finish(const v1::FinishRequest& request) {
 
 void TaskGroup::OnProcess(const v1::ProcessReport& report, Instant now) {
   v1::Seat* seat = FindSeat(report.name());
-  if (seat == nullptr || seat->incarnation() != report.incarnation()) return;
+  if (seat == nullptr || seat->incarnation() != report.incarnation() ||
+      seat->node() != report.node())
+    return;
   seat->set_suspended(report.event() == v1::ProcessReport::EVENT_SUSPENDED);
   if (report.event() == v1::ProcessReport::EVENT_CONTINUED) restarted_[report.name()] = now;
   if (report.event() != v1::ProcessReport::EVENT_EXITED) return;
@@ -181,6 +274,7 @@ void TaskGroup::Lose(v1::Seat& seat, const std::string& reason, Instant now) {
     seat.set_state(v1::Seat::STATE_VACANT);
     seat.set_incarnation(seat.incarnation() + 1);
     seat.set_exited(false);
+    seat.clear_node();
     seat.set_suspended(false);
     restarted_[name] = now;
   }
@@ -192,18 +286,32 @@ void TaskGroup::Fail(const std::string& error) {
   stored_.mutable_group()->set_error(error);
 }
 
+void TaskGroup::CheckLimits(Instant now) {
+  if (now >= After(abandoned_, kOwnerGrace)) Fail("the lrd run that started it has gone");
+  // The registry needs a witness to evict, and none is left.
+  if (now >= After(stranded_, Duration(group().settings().silence_timeout_ns())))
+    Fail("the nodes of all of its federates have gone");
+  const Duration limit(group().settings().time_limit_ns());
+  if (ended() || limit <= Duration(0) || Elapsed(now) < limit) return;
+  stored_.mutable_group()->set_timed_out(true);
+  Fail(absl::StrCat("it took longer than its time limit of ", model::FormatTime(limit)));
+}
+
 void TaskGroup::Advance(Instant now) {
+  CheckLimits(now);
   // Without a view, a federate that seems not to have joined may well have.
-  if (ended() || !view_) return;
+  if (ended() || !view_ || !group().placed()) return;
   const Duration timeout(group().settings().join_timeout_ns());
   for (v1::Seat& seat : *stored_.mutable_group()->mutable_seats()) {
     if (!IsAwaited(seat) || seat.role().terms().external() || seat.suspended()) continue;
     const auto restart = restarted_.find(seat.role().name());
     if (now - (restart == restarted_.end() ? created_ : restart->second) < timeout) continue;
     Lose(seat,
-         absl::StrCat(seat.state() == v1::Seat::STATE_VACANT ? "it did not join"
-                                                             : "it connected but did not start",
-                      " within ", model::FormatTime(timeout), " (join_timeout)"),
+         absl::StrCat(
+             seat.state() == v1::Seat::STATE_VACANT ? "it did not join"
+                                                    : "it connected but did not start",
+             " within ", model::FormatTime(timeout), " (join_timeout)",
+             seat.node().empty() && !group().missing().empty() ? ": " + group().missing() : ""),
          now);
   }
   if (group().phase() < v1::Group::PHASE_RUNNING) MaybeStart(now);

@@ -6,10 +6,12 @@
 #include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "net/time.h"
 #include "proto/stored.pb.h"
 #include "proto/task_group.pb.h"
+#include "services/task_group/placement.h"
 
 namespace lrd::services {
 
@@ -42,6 +44,18 @@ class TaskGroup {
   void Fail(const std::string& error);
   // Call after each of the above, and several times a second.
   void Advance(Instant now);
+  // Notes the time so far in the group, for it to be stored.
+  void Stamp(Instant now);
+
+  // A watch of its owner's has begun (+1) or ended (-1).
+  void CountOwner(int change, Instant now);
+
+  // ---- For the node pool. Those that return a bool say whether they changed anything.
+
+  std::vector<const v1::Seat*> Unplaced() const;
+  bool OnPlacement(const absl::StatusOr<std::vector<Placement>>& placements, Instant now);
+  // Whether a member on such a node is lost is for the registry to say.
+  bool ForgetNodes(absl::FunctionRef<bool(const std::string&)> has_gone, Instant now);
 
   Orders PendingOrders() const;
 
@@ -49,16 +63,23 @@ class TaskGroup {
   const v1::Group& group() const { return stored_.group(); }
   const Stored& stored() const { return stored_; }
   void set_ended_serial(uint64_t serial) { stored_.set_ended_serial(serial); }
+  // Since it was placed.
+  Duration Elapsed(Instant now) const;
 
  private:
   v1::Seat* FindSeat(const std::string& name);
   void Lose(v1::Seat& seat, const std::string& reason, Instant now);
+  void CheckLimits(Instant now);
   void MaybeStart(Instant now);
   void MaybeFinish();
 
   Stored stored_;
   std::optional<v1::View> view_;
-  Instant created_;
+  Instant created_;  // Or placed, if that was later.
+  Duration elapsed_before_;
+  int owners_ = 0;
+  Instant abandoned_ = kNever;
+  Instant stranded_ = kNever;
   std::map<std::string, Instant> restarted_;  // When each seat's wait for a federate began anew.
   Instant observers_deadline_ = kNever;
 };

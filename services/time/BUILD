@@ -11,6 +11,7 @@ lrd_library(
         ":timeline",
         "//proto:time_grpc",
         "//services:hosted",
+        "//services:metrics",
         "//services:replies",
         "//services:store",
         "//services:table",

@@ -1,8 +1,10 @@
 #include "services/time/service.h"
 
+#include <chrono>
 #include <mutex>
 
 #include "proto/time.grpc.pb.h"
+#include "services/metrics.h"
 #include "services/replies.h"
 #include "services/table.h"
 #include "services/time/timeline.h"
@@ -12,6 +14,32 @@ namespace {
 
 using Context = grpc::ServerContext;
 
+// Those of members that have gone are left out after this.
+constexpr Duration kMetricsLifetime = std::chrono::seconds(30);
+
+void AddReports(const std::string& federation, const v1::TimeStatus& status, Metrics& metrics) {
+  for (const v1::MemberReport& report : status.reports()) {
+    if (Duration(report.age_ns()) > kMetricsLifetime) continue;
+    const auto add = [&](const std::string& name, const char* help, double value) {
+      metrics.Add("federate_" + name, help, value,
+                  {{"federation", federation}, {"federate", report.name()}});
+    };
+    add("time_seconds", "Its logical time", report.time_ns() / 1e9);
+    add("report_age_seconds", "How old these figures are", report.age_ns() / 1e9);
+    add("waiting_for", "How many others it is stuck waiting for", report.waiting_for_size());
+    add("unicast_peers", "Peers that do not hear its multicast", report.no_multicast_size());
+    add("overruns_total", "Steps that it made late", report.overruns());
+    if (report.clock().state() != v1::ClockReport::STATE_ACQUIRING) {
+      add("clock_error_seconds", "The error bound of its clock",
+          report.clock().error_bound_ns() / 1e9);
+    }
+    for (const auto& [counter, count] : report.counters()) {
+      metrics.Add("federate_traffic_total", "The counters of lrd status", count,
+                  {{"federation", federation}, {"federate", report.name()}, {"counter", counter}});
+    }
+  }
+}
+
 class TimeService final
     : public v1::TimeService::WithCallbackMethod_WatchPace<v1::TimeService::Service>,
       public Hosted {
@@ -19,6 +47,11 @@ class TimeService final
   explicit TimeService(Store store) : table_(std::move(store)) {}
 
   grpc::Service* service() override { return this; }
+
+  void Collect(Metrics& metrics) override {
+    const std::lock_guard lock(mutex_);
+    for (const auto& [id, timeline] : table_) AddReports(id, timeline.Status(Now()), metrics);
+  }
 
   grpc::Status Admit(Context*, const v1::AdmitRequest* request, v1::Admission* response) override {
     const std::lock_guard lock(mutex_);

@@ -42,6 +42,7 @@ absl::StatusOr<v1::Admission> Timeline::Admit(const v1::AdmitRequest& request) {
 
 v1::Pace& Timeline::ChangePace() {
   holds_.clear();
+  holdouts_.clear();
   stored_.mutable_pace()->set_number(pace().number() + 1);
   return *stored_.mutable_pace();
 }
@@ -89,6 +90,7 @@ v1::HoldResponse Timeline::Hold(const v1::HoldRequest& request) {
     reached = std::min(reached, hold->second.reached_ns());
     clock = std::max(clock, hold->second.clock_ns());
   }
+  holdouts_ = {response.missing().begin(), response.missing().end()};
   if (!response.missing().empty()) return response;
   v1::Pace& next = ChangePace();
   next.set_changing(false);
@@ -108,6 +110,9 @@ v1::TimeStatus Timeline::Status(Instant now) const {
   *status.mutable_pace() = pace();
   for (const auto& [name, newest] : reports_) {
     (*status.add_reports() = newest.first).set_age_ns((now - newest.second).count());
+  }
+  for (const v1::Admission& admission : stored_.admissions()) {
+    if (holdouts_.contains(admission.member())) status.add_holdouts(admission.name());
   }
   return status;
 }

@@ -2,6 +2,7 @@
 #define LRD_SERVICES_TIME_TIMELINE_H_
 
 #include <map>
+#include <set>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -36,6 +37,7 @@ class Timeline {
 
   Stored stored_;
   std::map<uint32_t, v1::HoldRequest> holds_;  // By member. They too are sent again.
+  std::set<uint32_t> holdouts_;
   std::map<std::string, std::pair<v1::MemberReport, Instant>> reports_;  // By name.
 };
 

@@ -157,3 +157,73 @@ lrd_integration_test(
         "@env//:absl",
     ],
 )
+
+lrd_integration_test(
+    name = "nodes_test",
+    data = [
+        ":puppet",
+        "//federates/combat",
+    ],
+    deps = [
+        ":cluster",
+        ":process",
+        ":puppets",
+        "@env//:absl",
+    ],
+)
+
+lrd_integration_test(
+    name = "networks_test",
+    data = ["//federates/combat"],
+    deps = [
+        ":cluster",
+        ":process",
+        "@env//:absl",
+    ],
+)
+
+lrd_integration_test(
+    name = "many_hosts_test",
+    data = [":puppet"],
+    hosts = 32,
+    deps = [
+        ":cluster",
+        ":process",
+    ],
+)
+
+lrd_integration_test(
+    name = "failover_test",
+    data = [
+        ":puppet",
+        "@env//:etcd",
+    ],
+    deps = [
+        ":cluster",
+        ":process",
+        ":puppets",
+        "//services/etcd:election",
+        "@env//:absl",
+    ],
+)
+
+lrd_integration_test(
+    name = "experiments_test",
+    data = [
+        ":puppet",
+        "//federates/combat",
+    ],
+    deps = [
+        ":cluster",
+        ":process",
+        "@env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "cluster",
+    deps = [
+        ":process",
+        "@env//:absl",
+    ],
+)

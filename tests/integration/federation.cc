@@ -64,8 +64,10 @@ v1::Group Federation::Wait() {
     thread.join();
   }
   v1::Group last;
+  v1::WatchGroupRequest watch;
+  watch.set_federation(kId);
   EXPECT_TRUE(client_
-                  ->Watch(&rpc::TaskGroups::Watch, rpc::Ref(kId),
+                  ->Watch(&rpc::TaskGroups::Watch, watch,
                           [&](const v1::Group& group) {
                             last = group;
                             return group.phase() < v1::Group::PHASE_FINISHED;

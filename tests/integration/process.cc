@@ -7,6 +7,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <iostream>
@@ -21,6 +22,9 @@
 #include "net/time.h"
 
 namespace lrd::testing {
+
+// The credential and all state are then the test's own, and not the user's.
+[[maybe_unused]] static const int kHomeIsSet = setenv("HOME", ::testing::TempDir().c_str(), 1);
 
 std::string Runfile(const std::string& path) { return std::filesystem::absolute(path); }
 

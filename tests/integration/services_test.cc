@@ -77,6 +77,44 @@ TEST(ServicesTest, RefuseAClientWithoutTheCredential) {
               HasSubstr("another credential"));
 }
 
+// Calls List with one header.
+grpc::Status ListWith(const net::Address& services, const char* header, const char* value) {
+  grpc::ChannelArguments arguments = rpc::PlainChannelArguments();
+  arguments.SetSslTargetNameOverride(net::kCredentialName);
+  const auto channel = grpc::CreateCustomChannel("ipv4:" + services.ToString(),
+                                                 Presenting(*net::LoadCredential("")), arguments);
+  grpc::ClientContext context;
+  context.AddMetadata(header, value);
+  v1::Groups groups;
+  return rpc::TaskGroups(channel).List(&context, v1::Empty(), &groups);
+}
+
+TEST(ServicesTest, RefuseAnotherProtocolVersion) {
+  const Federation run;
+  const grpc::Status status = ListWith(run.server().address(), rpc::kProtocolHeader, "2");
+  EXPECT_EQ(status.error_code(), grpc::FAILED_PRECONDITION);
+  EXPECT_THAT(status.error_message(),
+              HasSubstr("version 2 of LRD's protocol, and the services version 1"));
+}
+
+TEST(ServicesTest, LimitEachClientsCalls) {
+  const net::Credential credential = *net::LoadOrCreateCredential("");
+  const auto server = *services::Server::Start({.interface = *net::FindInterface(""),
+                                                .port = 0,
+                                                .credential = credential,
+                                                .calls_per_second = 2});
+  grpc::Status status;
+  for (int calls = 0; calls < 1000 && status.ok(); ++calls)
+    status = ListWith(server->address(), rpc::kClientHeader, "greedy");
+  EXPECT_EQ(status.error_code(), grpc::RESOURCE_EXHAUSTED);
+  EXPECT_THAT(status.error_message(), HasSubstr("a client may make 2 a second"));
+  EXPECT_TRUE(ListWith(server->address(), rpc::kClientHeader, "modest").ok());
+  // LRD's own client slows down.
+  const auto client = *rpc::Client::Create(server->address().ToString(), credential);
+  for (int calls = 0; calls < 4; ++calls)
+    EXPECT_TRUE(client->Call(&rpc::TaskGroups::List, v1::Empty()).ok());
+}
+
 TEST(ServicesTest, AreNotCalledPerStep) {
   constexpr int kSteps = 20'000;
   Federation run(kSteps * 1ms);
@@ -117,9 +155,9 @@ TEST(ServicesTest, AlteredReplayedAndRandomDatagramsAreCountedAndDropped) {
   run.Start();
   WaitUntil("the start", [&] { return running.load(); });
 
-  const v1::Address planned =
+  const uint32_t planned =
       run.client().Call(&rpc::Data::Plan, rpc::Ref(Federation::kId))->first_group();
-  const net::Address group{planned.ip(), static_cast<uint16_t>(planned.port())};
+  const net::Address group{planned, net::kDefaultPorts.first};
   const net::Interface loopback = *net::FindInterface("");
   net::UdpSocket listener = *net::UdpSocket::OpenForGroups(loopback, group.port);
   ASSERT_TRUE(listener.JoinGroup(group.ip).ok());

@@ -103,6 +103,7 @@ void Engine::Begin(const Ticket& ticket, multicast::Link* link, Instant now) {
           .self = parts_.self,
           .key = DataKey(ticket.response.key(), ticket.member),
           .socket_buffer_size = ticket.socket_buffer_size,
+          .multicast = ticket.multicast,
           .always_multicast = ticket.always_multicast,
           .silence_timeout = Duration(ticket.response.silence_timeout_ns()),
           .joined = ticket.asked,
@@ -110,7 +111,8 @@ void Engine::Begin(const Ticket& ticket, multicast::Link* link, Instant now) {
       link, &reader_, now);
   parts_.writer.Attach(&*parts_.transport);
   parts_.combiner.Attach(parts_.self, &*parts_.transport);
-  membership_.set_network({ticket.response.key(), ticket.member.datagram_size(), ticket.multicast});
+  membership_.set_network(
+      {ticket.response.key(), ticket.member.datagram_size(), ticket.member.data_address().ip()});
   Publisher::Routes routes;
   for (const auto& [name, channel] : ticket.routes.channels()) {
     routes[name] = channel % kTimeChannel;

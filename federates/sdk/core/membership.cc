@@ -98,7 +98,7 @@ void Membership::Add(const v1::Member& member) {
       peer.id,
       {.key = DataKey(network_.federation_key, member),
        .datagram_size = std::min<size_t>(network_.datagram_size, member.datagram_size()),
-       .multicast = network_.multicast,
+       .distant = member.data_address().ip() != network_.ip,
        .observer = peer.observer},
       parts_.now);
 }

@@ -24,7 +24,7 @@ class Membership {
   struct Network {
     std::string federation_key;
     size_t datagram_size = 0;
-    bool multicast = false;
+    uint32_t ip = 0;
   };
 
   Membership(Parts* parts, Greeter* greeter) : parts_(*parts), greeter_(*greeter) {}

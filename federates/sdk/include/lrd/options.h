@@ -30,7 +30,8 @@ struct Options {
 
   std::string name;        // LRD_NAME. By default, the program's name.
   std::string federation;  // LRD_FEDERATION. By default, the only one that is running.
-  std::string services;    // LRD_SERVICES: HOST[:PORT] of any service. By default, this host.
+  std::string services;    // LRD_SERVICES: HOST[:PORT] of any service. By default they are sought
+                           // on the interface, if one is named, and otherwise on this host.
   std::string interface;   // LRD_INTERFACE: a name or an address. By default, loopback.
   std::string credential;  // LRD_CREDENTIAL. By default, ~/.config/lrd/credential.
   // How long the constructor tries to reach the services.

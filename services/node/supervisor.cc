@@ -1,8 +1,10 @@
-#include "cli/supervisor.h"
+#include "services/node/supervisor.h"
 
 #include <fcntl.h>
 #include <pty.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <termios.h>
 
@@ -15,10 +17,11 @@
 #include "absl/strings/str_split.h"
 #include "net/files.h"
 
-namespace lrd::cli {
+namespace lrd::services {
 namespace {
 
 constexpr size_t kMaxLineLength = 64 << 10;
+constexpr int kEnoughDescriptors = 16 << 10;
 
 std::vector<char*> Pointers(std::vector<std::string>& strings) {
   std::vector<char*> pointers;
@@ -52,6 +55,11 @@ bool IsStopped(std::string_view pid) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Supervisor>> Supervisor::Create(Listener listener) {
+  // Each federate takes a terminal, a handle and a connection here.
+  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = std::max(files.rlim_cur, std::min<rlim_t>(files.rlim_max, kEnoughDescriptors));
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0) return absl::ErrnoToStatus(errno, "cannot make a pipe");
   const net::Descriptor guardians_end(ends[0]);
@@ -106,7 +114,7 @@ absl::Status Supervisor::Start(const Process& process, const Command& command) {
   if (openpty(&ours, &theirs, nullptr, &raw, nullptr) != 0) {
     return absl::ErrnoToStatus(errno, "cannot open a terminal for its output");
   }
-  Child child{.process = process, .output = net::Descriptor(ours)};
+  Child child{.process = process, .ending = net::Descriptor(), .output = net::Descriptor(ours)};
   const net::Descriptor terminal(theirs);
   fcntl(ours, F_SETFL, O_NONBLOCK);
 
@@ -132,6 +140,7 @@ absl::Status Supervisor::Start(const Process& process, const Command& command) {
     }
     _exit(127);
   }
+  child.ending = net::Descriptor(syscall(SYS_pidfd_open, child.pid, 0));
   children_.push_back(std::move(child));
   return absl::OkStatus();
 }
@@ -147,10 +156,19 @@ bool Supervisor::AnyRunning(const std::function<bool(const Process&)>& chosen) c
                              [&](const Child& c) { return c.pid != 0 && chosen(c.process); });
 }
 
+std::vector<std::pair<Supervisor::Process, pid_t>> Supervisor::Running() const {
+  std::vector<std::pair<Process, pid_t>> running;
+  for (const Child& child : children_) {
+    if (child.pid != 0) running.emplace_back(child.process, child.pid);
+  }
+  return running;
+}
+
 std::vector<int> Supervisor::descriptors() const {
   std::vector<int> open;
   for (const Child& child : children_) {
     if (child.output.valid()) open.push_back(child.output.get());
+    if (child.ending.valid()) open.push_back(child.ending.get());
   }
   return open;
 }
@@ -162,6 +180,7 @@ void Supervisor::Poll() {
     ReadOutput(child, ended);
     if (!ended) continue;
     child.pid = 0;
+    child.ending = net::Descriptor();
     listener_.on_exit(child.process, DescribeExit(status));
   }
   std::erase_if(children_,
@@ -202,4 +221,4 @@ void Supervisor::LookForSuspensions() {
   }
 }
 
-}  // namespace lrd::cli
+}  // namespace lrd::services

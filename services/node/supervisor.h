@@ -1,11 +1,10 @@
-#ifndef LRD_CLI_SUPERVISOR_H_
-#define LRD_CLI_SUPERVISOR_H_
+#ifndef LRD_SERVICES_NODE_SUPERVISOR_H_
+#define LRD_SERVICES_NODE_SUPERVISOR_H_
 
 #include <sys/types.h>
 
 #include <functional>
 #include <list>
-#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -13,14 +12,9 @@
 
 #include "absl/status/statusor.h"
 #include "net/descriptor.h"
+#include "services/node/command.h"
 
-namespace lrd::cli {
-
-struct Command {
-  std::vector<std::string> arguments;              // The first is the program's path.
-  std::map<std::string, std::string> environment;  // On top of this process's own.
-  std::string folder;
-};
+namespace lrd::services {
 
 // Starts processes, relays their output line by line, and notices when they end or are stopped.
 //
@@ -31,6 +25,8 @@ class Supervisor {
   struct Process {
     std::string name;
     uint32_t incarnation = 0;
+
+    friend auto operator<=>(const Process&, const Process&) = default;
   };
   struct Listener {
     std::function<void(const Process&, std::string_view line)> on_line;
@@ -46,8 +42,9 @@ class Supervisor {
   absl::Status Start(const Process& process, const Command& command);
   void Signal(const std::function<bool(const Process&)>& chosen, int signal);
   bool AnyRunning(const std::function<bool(const Process&)>& chosen) const;
+  std::vector<std::pair<Process, pid_t>> Running() const;
 
-  // Call when one of descriptors() is readable, and on SIGCHLD.
+  // Call when one of descriptors() is readable.
   void Poll();
   std::vector<int> descriptors() const;
   // Call a few times a second.
@@ -56,7 +53,8 @@ class Supervisor {
  private:
   struct Child {
     Process process;
-    pid_t pid = 0;  // 0 once it has ended.
+    pid_t pid = 0;           // 0 once it has ended.
+    net::Descriptor ending;  // Readable once it has.
     net::Descriptor output;
     std::string partial_line;
     bool seen_stopped = false;
@@ -72,6 +70,6 @@ class Supervisor {
   std::list<Child> children_;
 };
 
-}  // namespace lrd::cli
+}  // namespace lrd::services
 
-#endif  // LRD_CLI_SUPERVISOR_H_
+#endif  // LRD_SERVICES_NODE_SUPERVISOR_H_

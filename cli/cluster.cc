@@ -1,0 +1,95 @@
+#include "cli/cluster.h"
+
+#include <chrono>
+
+#include "absl/strings/str_format.h"
+#include "net/discovery.h"
+#include "net/files.h"
+#include "net/status.h"
+#include "proto/client.h"
+
+namespace lrd::cli {
+namespace {
+
+constexpr Duration kSeekTime = std::chrono::seconds(3);
+constexpr Duration kGlance = std::chrono::milliseconds(500);
+
+// The address of a running `lrd serve`, or "".
+std::string FindLasting(const Cluster& cluster) {
+  if (std::string named = net::Environment("LRD_SERVICES"); !named.empty()) return named;
+  if (!cluster.interface.IsLoopback()) {
+    const auto found =
+        net::Seek(cluster.interface, rpc::kDefaultPort, cluster.credential, Now() + kGlance);
+    return found.ok() && !found->temporary ? found->address.ToString() : "";
+  }
+  const auto client = cluster.NewClient();
+  const auto nodes =
+      client.ok() ? (*client)->Call(&rpc::TaskGroups::ListNodes, v1::Empty(), Now() + kGlance)
+                  : client.status();
+  return nodes.ok() && !nodes->temporary() ? (*client)->addresses() : "";
+}
+
+absl::Status StartServices(Cluster& cluster, const std::string& ports) {
+  services::Server::Options options{
+      .interface = cluster.interface, .credential = cluster.credential, .temporary = true};
+  if (!ports.empty()) {
+    LRD_ASSIGN_OR_RETURN(options.federate_ports, net::ParsePorts(ports));
+  }
+  // On the usual port if it is free, so that nodes and `lrd status` need no flag.
+  auto started = services::Server::Start(options);
+  options.port = 0;
+  LRD_ASSIGN_OR_RETURN(cluster.server,
+                       started.ok() ? std::move(started) : services::Server::Start(options));
+  cluster.addresses = cluster.server->address().ToString();
+  if (cluster.server->address().port != rpc::kDefaultPort) {
+    absl::FPrintF(stderr, "lrd: port %d is taken, so this run's services are at %s\n",
+                  rpc::kDefaultPort, cluster.addresses);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<rpc::Client>> Connect(const Whereabouts& where) {
+  LRD_ASSIGN_OR_RETURN(const net::Credential credential, net::LoadCredential(""));
+  if (where.interface.empty()) return rpc::Client::Create(where.services, credential);
+  LRD_ASSIGN_OR_RETURN(const net::Interface interface, net::FindInterface(where.interface));
+  return rpc::Client::Connect(where.services, credential, interface, Now() + kSeekTime);
+}
+
+absl::StatusOr<v1::Group> FindRunning(rpc::Client& client, const std::string& name) {
+  LRD_ASSIGN_OR_RETURN(v1::Group group,
+                       client.Call(&rpc::TaskGroups::Find, rpc::Ref(name), Now() + kSeekTime));
+  if (group.phase() < v1::Group::PHASE_FINISHED) return group;
+  return absl::NotFoundError(absl::StrFormat("no federation %sis running; %s has ended",
+                                             name.empty() ? "" : "of that name ",
+                                             group.federation()));
+}
+
+absl::StatusOr<Cluster> Cluster::Open(const Whereabouts& where, Need need) {
+  Cluster cluster;
+  LRD_ASSIGN_OR_RETURN(cluster.interface, net::FindInterface(where.interface));
+  const bool may_start = where.services.empty() && need != Need::kLasting;
+  LRD_ASSIGN_OR_RETURN(cluster.credential,
+                       may_start ? net::LoadOrCreateCredential("") : net::LoadCredential(""));
+  const std::string addresses =
+      may_start && need == Need::kAny ? FindLasting(cluster) : where.services;
+  if (may_start && addresses.empty()) {
+    LRD_RETURN_IF_ERROR(StartServices(cluster, where.ports));
+    return cluster;
+  }
+  if (!where.ports.empty())
+    return absl::InvalidArgumentError(
+        "these services are running already; give --ports to their lrd serve");
+  LRD_ASSIGN_OR_RETURN(
+      const auto client,
+      rpc::Client::Connect(addresses, cluster.credential, cluster.interface, Now() + kSeekTime));
+  cluster.addresses = client->addresses();
+  return cluster;
+}
+
+absl::StatusOr<std::unique_ptr<rpc::Client>> Cluster::NewClient() const {
+  return rpc::Client::Create(addresses, credential);
+}
+
+}  // namespace lrd::cli

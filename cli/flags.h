@@ -1,0 +1,63 @@
+#ifndef LRD_CLI_FLAGS_H_
+#define LRD_CLI_FLAGS_H_
+
+// The lrd command's subcommands and flags. docs/cli.md is their manual.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "cli/bench.h"
+#include "cli/cluster.h"
+#include "cli/experiment/experiment.h"
+
+namespace lrd::cli {
+
+struct Flags {
+  std::string command;  // Empty if the help or the version has been printed.
+  bool json = false;
+  Whereabouts where;
+  std::string federation;
+  std::optional<std::string> transport;
+  std::optional<std::string> rate;
+  std::string metrics;
+
+  struct Run {
+    std::string file;
+    std::optional<std::string> seed;
+    std::optional<std::string> until;
+    std::optional<std::string> time_limit;
+    std::vector<std::string> external;
+    std::vector<std::string> parameters;
+    bool trace = false;
+    bool queue = false;
+    bool detach = false;
+  } run;
+  ExperimentOptions experiment;
+  BenchOptions bench;
+
+  struct Serve {
+    std::vector<std::string> names;
+    std::optional<uint16_t> port;
+    std::string state;
+    std::string store;
+    std::optional<int> max_calls;
+  } serve;
+
+  struct Node {
+    std::string catalogue;
+    std::string name;
+    std::optional<int> slots;
+    std::vector<std::string> labels;
+    std::string work;
+  } node;
+};
+
+// Sets `json` even if it fails.
+absl::Status ParseFlags(int argc, char** argv, Flags& flags);
+
+}  // namespace lrd::cli
+
+#endif  // LRD_CLI_FLAGS_H_

@@ -1,0 +1,54 @@
+#ifndef LRD_CLI_FOLLOWER_H_
+#define LRD_CLI_FOLLOWER_H_
+
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "proto/task_group.pb.h"
+#include "proto/time.pb.h"
+
+namespace lrd::rpc {
+class Client;
+}
+
+namespace lrd::cli {
+
+// Gathers the news of one task group, on threads of its own, since the services may be away. Shut
+// the client down before destroying it.
+class Follower {
+ public:
+  struct News {
+    std::optional<v1::Group> group;
+    std::optional<v1::TimeStatus> time;
+    std::vector<v1::Line> lines;  // From the nodes.
+  };
+
+  // `wake` is called when there is news.
+  Follower(rpc::Client* client, const v1::Group& group, bool owner, std::function<void()> wake);
+
+  News TakeNews();
+  // Gets all the output that there is so far, for the next TakeNews().
+  void ReadOutput();
+
+ private:
+  void WatchGroup(v1::Group last, bool owner);
+  void WatchTime();
+
+  rpc::Client& client_;
+  const std::string id_;
+  const bool has_nodes_;
+  const std::function<void()> wake_;
+  std::mutex output_mutex_;
+  v1::OutputRequest cursor_;
+  std::mutex mutex_;
+  News news_;
+  std::vector<std::jthread> threads_;
+};
+
+}  // namespace lrd::cli
+
+#endif  // LRD_CLI_FOLLOWER_H_

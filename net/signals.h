@@ -1,0 +1,27 @@
+#ifndef LRD_NET_SIGNALS_H_
+#define LRD_NET_SIGNALS_H_
+
+#include <atomic>
+
+#include "net/descriptor.h"
+
+namespace lrd::net {
+
+// Turns SIGINT, SIGTERM and SIGHUP into input on a descriptor. Make it before any thread; then any
+// may use it.
+class Signals {
+ public:
+  Signals();
+
+  // The last that has come, or 0.
+  int Received();
+  int fd() const { return descriptor_.get(); }
+
+ private:
+  Descriptor descriptor_;
+  std::atomic<int> received_ = 0;
+};
+
+}  // namespace lrd::net
+
+#endif  // LRD_NET_SIGNALS_H_

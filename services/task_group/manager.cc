@@ -1,0 +1,200 @@
+#include "services/task_group/manager.h"
+
+#include <algorithm>
+#include <chrono>
+
+#include "absl/strings/str_cat.h"
+#include "google/protobuf/util/message_differencer.h"
+#include "model/text.h"
+#include "net/status.h"
+
+namespace lrd::services {
+namespace {
+
+using std::chrono_literals::operator""s;
+
+// Detached ones count apart, so that an experiment does not push out results that nobody has read.
+constexpr int kEndedGroupsKept = 32;
+constexpr int kDetachedGroupsKept = 256;
+// Time for its followers to read the last of a group.
+constexpr Duration kLinger = 5s;
+constexpr size_t kEndedOutputBytes = 1 << 20;
+
+}  // namespace
+
+Manager::Manager(Store groups, Store files, net::PortRange ports, Listener listener, Instant now)
+    : table_(std::move(groups), now),
+      chunks_(std::move(files), now),
+      nodes_(now),
+      ports_(ports),
+      listener_(std::move(listener)) {
+  for (const auto& [id, group] : table_) {
+    last_serial_ = std::max({last_serial_, group.stored().serial(), group.stored().ended_serial()});
+  }
+}
+
+absl::StatusOr<TaskGroup::Stored> Manager::Prepare(const v1::AnnounceRequest& request,
+                                                   Instant now) {
+  LRD_ASSIGN_OR_RETURN(TaskGroup::Stored stored, TaskGroup::New(request));
+  if (std::ranges::count_if(table_, [](const auto& entry) { return !entry.second.ended(); }) >=
+      kMaxGroupsUnderWay) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("at most ", kMaxGroupsUnderWay, " tasks may be running or queued"));
+  }
+  LRD_RETURN_IF_ERROR(chunks_.Keep(request.task().files(), now));
+  v1::Settings& settings = *stored.mutable_group()->mutable_settings();
+  settings.set_first_port(ports_.first);
+  settings.set_last_port(ports_.last);
+  return stored;
+}
+
+bool Manager::Add(TaskGroup::Stored stored, Instant now) {
+  const std::string id = stored.group().federation();
+  if (table_.Find(id).ok()) return false;
+  stored.set_serial(++last_serial_);
+  Commit(table_.FindOrAdd(id, std::move(stored), now), now);
+  return true;
+}
+
+absl::Status Manager::Change(const std::string& id, absl::FunctionRef<void(TaskGroup&)> change,
+                             Instant now) {
+  LRD_ASSIGN_OR_RETURN(TaskGroup* const group, table_.Find(id));
+  change(*group);
+  group->Advance(now);
+  Commit(*group, now);
+  return absl::OkStatus();
+}
+
+void Manager::Commit(TaskGroup& group, Instant now) {
+  const std::string& id = group.group().federation();
+  group.Stamp(now);
+  if (group.ended() && group.stored().ended_serial() == 0) {
+    group.set_ended_serial(++last_serial_);
+    ended_at_[id] = now;
+  }
+  table_.Save(id);
+  listener_.on_group(group.group());
+}
+
+void Manager::Schedule(Instant now) {
+  std::vector<TaskGroup*> groups;
+  for (auto& [id, group] : table_) groups.push_back(&group);
+  for (TaskGroup* group : nodes_.Schedule(std::move(groups), now)) Commit(*group, now);
+  for (const std::string& node : nodes_.TakeNews()) listener_.on_work(node, nodes_.WorkOf(node));
+}
+
+Manager::Round Manager::Tick(Instant now) {
+  Round round;
+  for (auto& [id, group] : table_) {
+    if (!group.ended()) {
+      const v1::Group before = group.group();
+      group.Advance(now);
+      if (!google::protobuf::util::MessageDifferencer::Equals(before, group.group()))
+        Commit(group, now);
+    }
+    round.orders.push_back(group.PendingOrders());
+  }
+  Schedule(now);
+  if (now >= next_sweep_) round.expired = Expire(now);
+  return round;
+}
+
+std::vector<std::string> Manager::Expire(Instant now) {
+  next_sweep_ = now + 1s;
+  std::map<uint64_t, const v1::Group*, std::greater<>> ended;
+  for (const auto& [id, group] : table_) {
+    if (group.ended()) {
+      ended[group.stored().ended_serial()] = &group.group();
+    } else {
+      chunks_.Keep(group.group().files(), now).IgnoreError();
+    }
+  }
+  chunks_.DropUnused(now);
+  std::vector<std::string> expired;
+  int attached = 0;
+  int detached = 0;
+  for (const auto& [serial, group] : ended) {
+    const std::string& id = group->federation();
+    const bool kept = group->settings().detached() ? ++detached <= kDetachedGroupsKept
+                                                   : ++attached <= kEndedGroupsKept;
+    if (now < ended_at_[id] + kLinger) continue;
+    if (outputs_.contains(id)) outputs_[id].Trim(kEndedOutputBytes);
+    if (!kept) expired.push_back(id);
+  }
+  return expired;
+}
+
+void Manager::Erase(const std::string& id) {
+  table_.Erase(id);
+  outputs_.erase(id);
+  ended_at_.erase(id);
+}
+
+absl::StatusOr<v1::Group> Manager::Find(const std::string& wanted, bool or_ended) {
+  if (const auto group = table_.Find(wanted); group.ok()) return (*group)->group();
+  std::vector<std::string> running;
+  std::vector<const TaskGroup*> matches;
+  const TaskGroup* last = nullptr;
+  for (const auto& [id, group] : table_) {
+    if (!group.ended()) running.push_back(id);
+    if (!wanted.empty() && wanted != group.group().name()) continue;
+    if (!group.ended()) {
+      matches.push_back(&group);
+    } else if (last == nullptr || group.stored().ended_serial() > last->stored().ended_serial()) {
+      last = &group;
+    }
+  }
+  if (matches.size() == 1) return matches[0]->group();
+  if (matches.empty() && or_ended && last != nullptr) return last->group();
+  if (running.empty()) {
+    return absl::NotFoundError(absl::StrCat("no federation ",
+                                            wanted.empty() ? "" : "'" + wanted + "' ",
+                                            "is running; start one with `lrd run`"));
+  }
+  return absl::NotFoundError(absl::StrCat("name one of the running federations",
+                                          or_ended ? "" : " in LRD_FEDERATION", ": ",
+                                          model::ListNames(running)));
+}
+
+v1::Groups Manager::List(Instant now) {
+  std::map<uint64_t, const TaskGroup*> in_order;
+  for (const auto& [id, group] : table_) in_order[group.stored().serial()] = &group;
+  v1::Groups list;
+  for (const auto& [serial, group] : in_order) {
+    v1::Group& brief = *list.add_groups() = group->group();
+    brief.set_elapsed_ns(group->Elapsed(now).count());
+    brief.clear_files();
+    for (v1::Seat& seat : *brief.mutable_seats()) {
+      seat.mutable_role()->clear_parameters();
+      if (group->ended()) seat.clear_outcome();
+    }
+  }
+  return list;
+}
+
+absl::StatusOr<OutputLog*> Manager::OutputOf(const std::string& id) {
+  LRD_RETURN_IF_ERROR(table_.Find(id).status());
+  return &outputs_[id];
+}
+
+void Manager::Collect(Metrics& metrics) {
+  int queued = 0;
+  int running = 0;
+  for (const auto& [id, group] : table_) {
+    if (!group.ended()) ++(group.group().placed() ? running : queued);
+  }
+  metrics.Add("tasks", "Task groups under way", queued, {{"state", "queued"}});
+  metrics.Add("tasks", "Task groups under way", running, {{"state", "running"}});
+  const v1::Nodes nodes = nodes_.List();
+  double slots = 0;
+  double used = 0;
+  for (const v1::Node& node : nodes.nodes()) {
+    slots += node.slots();
+    used += node.slots_used();
+  }
+  metrics.Add("nodes", "Nodes that are waiting for work, or doing it", nodes.nodes_size());
+  metrics.Add("slots", "Their slots", slots);
+  metrics.Add("slots_used", "Of those, the ones in use", used);
+}
+
+}  // namespace lrd::services
