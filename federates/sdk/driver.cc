@@ -167,13 +167,16 @@ void Driver::Cancel() {
 }
 
 void Driver::RunBackground(const std::stop_token& stop) {
+  Instant alone_since = Now();
   for (Duration tick = kBackgroundTick; !stop.stop_requested();) {
     const bool flush = flush_owed_.load(kRelaxed);
     if (flush) {
       std::this_thread::sleep_for(kBurstFlushDelay);
+      alone_since = Now();
     } else if (attended_.exchange(false, kRelaxed) || waiting_.load(kRelaxed)) {
       background_waker_.Sleep(Now() + tick);
       tick = std::min(2 * tick, kLongestBackgroundTick);
+      alone_since = Now();
       continue;
     }
     tick = kBackgroundTick;
@@ -182,7 +185,9 @@ void Driver::RunBackground(const std::stop_token& stop) {
     Pump();
     if (waiting_.load(kRelaxed)) ports_.WakeCaller();  // We may have taken what it waits for.
     // The model's thread may set an earlier timer without telling us, hence the tick.
-    ports_.Sleep(lock, background_waker_, std::min(engine_.next_time(), Now() + kBackgroundTick),
+    const Duration look =
+        std::clamp((Now() - alone_since) / 8, kBackgroundTick, kLongestBackgroundTick);
+    ports_.Sleep(lock, background_waker_, std::min(engine_.next_time(), Now() + look),
                  /*listen=*/!flush && !waiting_.load(kRelaxed));
   }
 }
