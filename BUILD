@@ -1,5 +1,7 @@
 exports_files([
     ".clang-tidy",
+    "conftest.py",
+    "dev",
     "README.md",
 ])
 
@@ -10,6 +12,7 @@ filegroup(
         "//cli:lrd",
         "//federates/combat",
         "//federates/examples",
+        "//federates/python:package",
         "//federates/sdk:kit",
     ],
 )

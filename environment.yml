@@ -36,3 +36,5 @@ dependencies:
   - grpcio=1.78
   - pytest=9
   - patchelf=0.19
+  - protobuf=6.33
+  - pugixml=1

@@ -9,7 +9,7 @@ lrd_library(
         ":runner",
         "//model:text",
         "//net:status",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -20,7 +20,7 @@ lrd_library(
         ":bench_traffic",
         "//federates/sdk",
         "//net:files",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -28,7 +28,7 @@ lrd_library(
     name = "console",
     deps = [
         "//net:time",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -41,7 +41,7 @@ lrd_library(
         "//proto:task_group_proto",
         "//services:input_files",
         "//services/node:command",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -63,7 +63,7 @@ lrd_library(
         "//proto:time_proto",
         "//services/node:reporter",
         "//services/node:supervisor",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -78,7 +78,7 @@ lrd_library(
         "//model:text",
         "//net:status",
         "//proto:client",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -92,18 +92,20 @@ lrd_library(
         ":runner",
         "//model:text",
         "//net:crypto",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
 lrd_binary(
     name = "lrd",
+    visibility = ["//visibility:public"],
     deps = [
         ":bench_federate",
         ":daemons",
         ":doctor",
         ":flags",
         ":listings",
+        ":new",
         ":pace",
         ":progress",
         ":runner",
@@ -113,7 +115,7 @@ lrd_binary(
         "//model:text",
         "//net:status",
         "//proto:client",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -124,7 +126,7 @@ lrd_library(
         "//model:text",
         "//proto:task_group_proto",
         "//proto:time_proto",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -132,7 +134,7 @@ lrd_test(
     name = "federation_file_test",
     deps = [
         ":federation_file",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -143,7 +145,7 @@ lrd_library(
         "//federates/sdk",
         "//net:crypto",
         "//net:files",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -156,7 +158,7 @@ lrd_library(
         "//net:status",
         "//proto:client",
         "//proto:time_proto",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -168,14 +170,15 @@ lrd_library(
 lrd_library(
     name = "json",
     deps = [
-        "@env//:absl",
-        "@env//:json",
+        "@lrd_env//:absl",
+        "@lrd_env//:json",
     ],
 )
 
 lrd_library(
     name = "cluster",
     deps = [
+        "//federates/gateway",
         "//net:address",
         "//net:credential",
         "//net:discovery",
@@ -184,7 +187,7 @@ lrd_library(
         "//proto:client",
         "//proto:task_group_proto",
         "//services:server",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -199,7 +202,7 @@ lrd_library(
         "//net:waker",
         "//services:server",
         "//services/node",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -217,7 +220,7 @@ lrd_library(
         "//net:udp_socket",
         "//proto:client",
         "//services/node:catalogue",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -227,9 +230,10 @@ lrd_library(
         ":bench",
         ":cluster",
         "//cli/experiment",
+        "//model:text",
         "//services/node:catalogue",
-        "@env//:absl",
-        "@env//:cli11",
+        "@lrd_env//:absl",
+        "@lrd_env//:cli11",
     ],
 )
 
@@ -239,7 +243,7 @@ lrd_library(
         "//proto:client",
         "//proto:task_group_proto",
         "//proto:time_proto",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -255,6 +259,17 @@ lrd_library(
         "//proto:client",
         "//proto:node_proto",
         "//services:models",
-        "@env//:absl",
+        "@lrd_env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "new",
+    deps = [
+        ":console",
+        "//federates/examples:templates_inc",
+        "//net:files",
+        "//net:status",
+        "@lrd_env//:absl",
     ],
 )

@@ -39,11 +39,13 @@ Plan PlanFor(const BenchOptions& bench) {
                                        {"began_ns", absl::StrCat(began.time_since_epoch().count())},
                                        {"discipline", bench.discipline}});
     services::Command& command = plan.commands[role.name()] = {.folder = "."};
-    if (!bench.launcher.empty()) {
-      command.arguments =
-          absl::StrSplit(absl::StrReplaceAll("/usr/bin/env " + bench.launcher, {{"{}", number}}),
-                         ' ', absl::SkipEmpty());
+    if (!bench.launcher.empty() || !bench.program.empty()) {
+      command.arguments = absl::StrSplit(
+          absl::StrReplaceAll(absl::StrCat("/usr/bin/env ", bench.launcher, " ", bench.program),
+                              {{"{}", number}}),
+          ' ', absl::SkipEmpty());
     }
+    if (!bench.program.empty()) continue;
     command.arguments.push_back(std::filesystem::read_symlink("/proc/self/exe"));
     command.arguments.emplace_back("bench-federate");
   }

@@ -21,6 +21,7 @@ struct BenchOptions {
   v1::Transport transport = v1::TRANSPORT_AUTO;
   // Words to put before each federate's command. "{}" stands for its number, from 1.
   std::string launcher;
+  std::string program;  // Words. It gets the same parameters, and reports the same figures.
   bool json = false;
 };
 

@@ -48,7 +48,7 @@ void Lockstep(Federate& federate, Traffic& traffic) {
     CheckStep(traffic, federate.count() - 1);
     if (traffic.ended()) break;
     if (compute > Time(0)) Compute(compute);
-    federate.Update(self, {{"data", traffic.Next(16)}});
+    federate.Update(self, {{"data", Bytes(traffic.Next(16))}});
   }
   federate.Report("steps_per_second", traffic.Rate());
 }
@@ -63,7 +63,7 @@ void Ring(Federate& federate, Traffic& traffic) {
   while (federate.Step()) {
     CheckStep(traffic, 1);
     if (stopped) break;
-    federate.Update(self, {{"data", traffic.Next(4)}});
+    federate.Update(self, {{"data", Bytes(traffic.Next(4))}});
     stopped = federate.index() == 0 && traffic.ended();
     if (stopped) federate.Send(federate.Publish("Stop"), {});
   }
@@ -82,7 +82,7 @@ void Phold(Federate& federate) {
   const auto send = [&] {
     const Time at = federate.now() + federate.lookahead() +
                     FromSeconds(std::exponential_distribution(100.0)(random));
-    federate.SendAt(at, others[random() % others.size()], {{"at", at}, {"data", filling}});
+    federate.SendAt(at, others[random() % others.size()], {{"at", at}, {"data", Bytes(filling)}});
   };
   uint64_t events = 0;
   bool stopped = false;
@@ -117,13 +117,13 @@ void Objects(Federate& federate, Traffic& traffic) {
   const std::string first(federate.Parameter<size_t>("bytes"), '\0');
   federate.Step();
   const auto began = Clock::now();
-  for (ObjectId& object : objects) object = federate.Register(thing, "", {{"data", first}});
+  for (ObjectId& object : objects) object = federate.Register(thing, "", {{"data", Bytes(first)}});
   // The second grant shows that the others have discovered them all.
   for (int i = 0; i < 2; ++i) federate.Step();
   federate.Report("register_seconds", SecondsSince(began));
   for (size_t next = 0; !traffic.ended(); federate.Step()) {
     for (int i = 0; i < 1000 && !traffic.ended(); ++i) {
-      federate.Update(objects[next], {{"data", traffic.Next(64)}});
+      federate.Update(objects[next], {{"data", Bytes(traffic.Next(64))}});
       if (++next == objects.size()) next = 0;
     }
   }
@@ -153,7 +153,7 @@ void PingPong(Federate& federate, Traffic& traffic) {
   const Class out = federate.Publish(pings ? "Ping" : "Pong", Order::kReceive);
   federate.Subscribe(pings ? "Pong" : "Ping", [&](const Message& message) {
     traffic.Check(message);
-    if (!pings) federate.Send(out, {{"data", traffic.Next(1)}});
+    if (!pings) federate.Send(out, {{"data", Bytes(traffic.Next(1))}});
   });
   federate.Start();
   std::vector<Time> trips;
@@ -164,7 +164,7 @@ void PingPong(Federate& federate, Traffic& traffic) {
     }
     const std::string_view data = traffic.Next(16);
     const auto sent = Clock::now();
-    federate.Send(out, {{"data", data}});
+    federate.Send(out, {{"data", Bytes(data)}});
     while (traffic.total_received() < traffic.sent()) federate.Poll(kForever);
     if (traffic.is_warm()) trips.push_back(Clock::now() - sent);
   }
@@ -179,7 +179,7 @@ void FanOut(Federate& federate, Traffic& traffic) {
   if (federate.index() == 0) {
     const ObjectId self = federate.Register(federate.Publish("Feed", Order::kReceive));
     federate.Synchronize("ready");
-    while (!traffic.ended()) federate.Update(self, {{"data", traffic.Next(64)}});
+    while (!traffic.ended()) federate.Update(self, {{"data", Bytes(traffic.Next(64))}});
     return;
   }
   SubscribeToUpdates(federate, "Feed", traffic);

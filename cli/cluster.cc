@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "absl/strings/str_format.h"
+#include "federates/gateway/gateway.h"
 #include "net/discovery.h"
 #include "net/files.h"
 #include "net/status.h"
@@ -14,6 +15,16 @@ namespace {
 constexpr Duration kSeekTime = std::chrono::seconds(3);
 constexpr Duration kGlance = std::chrono::milliseconds(500);
 
+class HostedGateway final : public services::Hosted {
+ public:
+  explicit HostedGateway(std::function<Options()> base)
+      : gateway_(gateway::Gateway::Create(std::move(base))) {}
+  grpc::Service* service() override { return gateway_->service(); }
+
+ private:
+  std::unique_ptr<gateway::Gateway> gateway_;
+};
+
 // The address of a running `lrd serve`, or "".
 std::string FindLasting(const Cluster& cluster) {
   if (std::string named = net::Environment("LRD_SERVICES"); !named.empty()) return named;
@@ -22,7 +33,7 @@ std::string FindLasting(const Cluster& cluster) {
         net::Seek(cluster.interface, rpc::kDefaultPort, cluster.credential, Now() + kGlance);
     return found.ok() && !found->temporary ? found->address.ToString() : "";
   }
-  const auto client = cluster.NewClient();
+  const auto client = rpc::Client::Create("", cluster.credential);
   const auto nodes =
       client.ok() ? (*client)->Call(&rpc::TaskGroups::ListNodes, v1::Empty(), Now() + kGlance)
                   : client.status();
@@ -36,19 +47,31 @@ absl::Status StartServices(Cluster& cluster, const std::string& ports) {
     LRD_ASSIGN_OR_RETURN(options.federate_ports, net::ParsePorts(ports));
   }
   // On the usual port if it is free, so that nodes and `lrd status` need no flag.
-  auto started = services::Server::Start(options);
+  auto started = StartServer(options);
   options.port = 0;
-  LRD_ASSIGN_OR_RETURN(cluster.server,
-                       started.ok() ? std::move(started) : services::Server::Start(options));
-  cluster.addresses = cluster.server->address().ToString();
+  LRD_ASSIGN_OR_RETURN(cluster.server, started.ok() ? std::move(started) : StartServer(options));
+  const std::string address = cluster.server->address().ToString();
+  LRD_ASSIGN_OR_RETURN(cluster.addresses, rpc::Client::Create(address, cluster.credential));
   if (cluster.server->address().port != rpc::kDefaultPort) {
     absl::FPrintF(stderr, "lrd: port %d is taken, so this run's services are at %s\n",
-                  rpc::kDefaultPort, cluster.addresses);
+                  rpc::kDefaultPort, address);
   }
   return absl::OkStatus();
 }
 
 }  // namespace
+
+absl::StatusOr<std::unique_ptr<services::Server>> StartServer(services::Server::Options options) {
+  const Options base{.interface = options.interface.given, .credential = options.credential.path};
+  options.guest = [base](const services::Server& server) {
+    return std::make_unique<HostedGateway>([base, &server] {
+      Options own = base;
+      own.services = server.address().ToString();
+      return own;
+    });
+  };
+  return services::Server::Start(options);
+}
 
 absl::StatusOr<std::unique_ptr<rpc::Client>> Connect(const Whereabouts& where) {
   LRD_ASSIGN_OR_RETURN(const net::Credential credential, net::LoadCredential(""));
@@ -76,20 +99,25 @@ absl::StatusOr<Cluster> Cluster::Open(const Whereabouts& where, Need need) {
       may_start && need == Need::kAny ? FindLasting(cluster) : where.services;
   if (may_start && addresses.empty()) {
     LRD_RETURN_IF_ERROR(StartServices(cluster, where.ports));
+    if (need == Need::kAny) {
+      absl::FPrintF(
+          stderr,
+          "lrd: found no lrd serve with the credential %s, so this run has services of its own\n",
+          cluster.credential.path);
+    }
     return cluster;
   }
   if (!where.ports.empty())
     return absl::InvalidArgumentError(
         "these services are running already; give --ports to their lrd serve");
   LRD_ASSIGN_OR_RETURN(
-      const auto client,
+      cluster.addresses,
       rpc::Client::Connect(addresses, cluster.credential, cluster.interface, Now() + kSeekTime));
-  cluster.addresses = client->addresses();
   return cluster;
 }
 
 absl::StatusOr<std::unique_ptr<rpc::Client>> Cluster::NewClient() const {
-  return rpc::Client::Create(addresses, credential);
+  return rpc::Client::Create(addresses->addresses(), credential);
 }
 
 }  // namespace lrd::cli

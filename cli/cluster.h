@@ -25,6 +25,9 @@ struct Whereabouts {
   std::string ports;  // For services that the command starts.
 };
 
+// Starts services, with the gateway beside them.
+absl::StatusOr<std::unique_ptr<services::Server>> StartServer(services::Server::Options options);
+
 // For a command that only asks or tells the services something.
 absl::StatusOr<std::unique_ptr<rpc::Client>> Connect(const Whereabouts& where);
 
@@ -44,7 +47,8 @@ struct Cluster {
 
   net::Interface interface;
   net::Credential credential;
-  std::string addresses;
+  // Only keeps the addresses, standbys included, for new clients.
+  std::shared_ptr<rpc::Client> addresses;
   std::unique_ptr<services::Server> server;  // Null unless they are its own.
 };
 

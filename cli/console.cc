@@ -4,9 +4,12 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstring>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
 
 namespace lrd::cli {
 
@@ -25,6 +28,14 @@ std::string FormatTable(const std::vector<std::vector<std::string>>& rows) {
     absl::StrAppendFormat(&table, "%s\n", absl::StripTrailingAsciiWhitespace(line));
   }
   return table;
+}
+
+std::string ShellWord(const std::string& word) {
+  const auto plain = [](char c) {
+    return absl::ascii_isalnum(c) || std::strchr("_-./:", c) != nullptr;
+  };
+  if (!word.empty() && std::ranges::all_of(word, plain)) return word;
+  return absl::StrCat("'", absl::StrReplaceAll(word, {{"'", "'\\''"}}), "'");
 }
 
 Console::Console(std::FILE* output, std::FILE* notes)

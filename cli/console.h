@@ -15,6 +15,9 @@ namespace lrd::cli {
 // Rows, as lines with aligned columns. Control characters in a cell are made visible.
 std::string FormatTable(const std::vector<std::vector<std::string>>& rows);
 
+// Quoted, if a shell needs that.
+std::string ShellWord(const std::string& word);
+
 // Keeps a line of progress from getting mixed up with other output.
 class Console {
  public:

@@ -55,7 +55,7 @@ absl::Status Serve(const Flags& flags, char** argv) {
     LRD_ASSIGN_OR_RETURN(options.state_folder, StateFolder());
     if (serve.port) absl::StrAppend(&options.state_folder, "/port-", *serve.port);
   }
-  LRD_ASSIGN_OR_RETURN(const auto server, services::Server::Start(options));
+  LRD_ASSIGN_OR_RETURN(const auto server, StartServer(options));
   Log(absl::StrCat(server->is_standing_by() ? "standing by for " : "serving ",
                    absl::StrJoin(options.services, ", "), " at ", server->address().ToString()));
   if (!options.interface.IsLoopback())

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <thread>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
@@ -41,7 +42,8 @@ class Doctor {
     const absl::StatusOr<v1::Nodes> nodes = client.ok() ? CallAll(**client) : client.status();
     if (!nodes.ok()) {
       return Say("fault", nodes.status().message(),
-                 absl::IsUnavailable(nodes.status())
+                 absl::StrContains(nodes.status().message(), "etcd") ? "bring etcd back"
+                 : absl::IsUnavailable(nodes.status())
                      ? "start it with `lrd serve --interface NAME`, and open its TCP port"
                      : "");
     }

@@ -186,9 +186,10 @@ bool Plan::HasModels() const {
                              [](const v1::Role& role) { return !role.model().empty(); });
 }
 
-absl::Status SetParameter(Plan& plan, const std::string& target, const std::string& value) {
+absl::StatusOr<std::vector<std::string>> SetParameter(Plan& plan, const std::string& target,
+                                                      const std::string& value) {
   std::vector<std::string> known;
-  bool found = false;
+  std::vector<std::string> places;
   for (v1::Role& role : *plan.task.mutable_roster()) {
     auto& parameters = *role.mutable_parameters();
     for (const auto& [name, old] : parameters)
@@ -199,13 +200,14 @@ absl::Status SetParameter(Plan& plan, const std::string& target, const std::stri
                          : !target.starts_with(prefix) || target == prefix)
         continue;
       parameters[target.substr(prefix.size())] = value;
-      found = true;
+      places.push_back(role.name() + "." + target.substr(prefix.size()));
       break;
     }
   }
-  if (found) return absl::OkStatus();
+  if (!places.empty()) return places;
   return absl::InvalidArgumentError(absl::StrCat(
-      "'", target, "' is neither a parameter in the federation file nor FEDERATE.PARAMETER",
+      "'", target, "' is not a parameter in the federation file, nor of the form ",
+      plan.task.roster(0).name(), ".NAME",
       known.empty() ? "" : absl::StrCat("; did you mean '", model::Nearest(target, known), "'?")));
 }
 

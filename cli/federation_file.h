@@ -37,7 +37,9 @@ absl::StatusOr<Plan> ReadFederationFile(const std::string& path,
 
 // `target` is a parameter that some federates have; or FEDERATE.PARAMETER, where the first is the
 // name of a federate or of its entry.
-absl::Status SetParameter(Plan& plan, const std::string& target, const std::string& value);
+// Returns each place that it has set, in the second form.
+absl::StatusOr<std::vector<std::string>> SetParameter(Plan& plan, const std::string& target,
+                                                      const std::string& value);
 
 // Reads the listed files, and those in the plan's folder that a model's parameter or one of `words`
 // names.

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "model/text.h"
 #include "services/node/catalogue.h"
 
 namespace lrd::cli {
@@ -120,6 +121,8 @@ CLI::App* DefineBench(CLI::App& app, Flags& flags) {
       ->transform(CLI::IsMember({"default", "thesis"}, CLI::ignore_case));
   bench->add_option("--launcher", flags.bench.launcher,
                     "Words to put before each federate's command; {} is its number");
+  bench->add_option("--program", flags.bench.program,
+                    "The federates' command, in place of the built-in C++ one");
   return bench;
 }
 
@@ -169,11 +172,16 @@ void Define(CLI::App& app, Flags& flags) {
     if (command != serve && command != node)
       command->add_flag("--json", flags.json, "Print one JSON object");
   }
+  CLI::App* fresh = app.add_subcommand("new", "Write a small federation to start from");
+  fresh->add_option("language", flags.new_federation.language)
+      ->required()
+      ->transform(CLI::IsMember({"cpp", "python"}, CLI::ignore_case));
+  fresh->add_option("folder", flags.new_federation.folder, "Where to write it")->required();
   // An unset shell variable would otherwise pass for a flag that was not given.
   for (CLI::Option* option :
        {run->get_option("--seed"), run->get_option("--seeds"), run->get_option("--until"),
         run->get_option("--rate"), rate->get_option("rate"), stop->get_option("task"),
-        serve->get_option("--store")}) {
+        serve->get_option("--store"), fresh->get_option("folder")}) {
     option->check([](const std::string& value) { return value.empty() ? "it is empty" : ""; });
   }
 }
@@ -213,6 +221,13 @@ absl::Status ParseFlags(int argc, char** argv, Flags& flags) {
       return absl::OkStatus();
     }
     flags.json = std::count(argv, argv + argc, std::string_view("--json")) != 0;
+    if (argc > 1 && argv[1][0] != '-' && app.get_subcommands().empty()) {
+      std::vector<std::string> names;
+      for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
+      return absl::InvalidArgumentError(absl::StrCat("there is no command '", argv[1],
+                                                     "'; did you mean '",
+                                                     model::Nearest(argv[1], names), "'?"));
+    }
     return absl::InvalidArgumentError(absl::StrCat(error.what(), "; see --help"));
   }
   if (app.get_subcommands().empty())

@@ -38,6 +38,11 @@ struct Flags {
   ExperimentOptions experiment;
   BenchOptions bench;
 
+  struct New {
+    std::string language;
+    std::string folder;
+  } new_federation;
+
   struct Serve {
     std::vector<std::string> names;
     std::optional<uint16_t> port;

@@ -55,10 +55,16 @@ void Follower::WatchGroup(v1::Group last, bool owner) {
 }
 
 void Follower::WatchTime() {
+  Instant answered = Now();
   for (v1::TimeStatus last; client_.SleepUntil(Now() + kTimeInterval);) {
-    last = client_.Call(&rpc::Time::GetStatus, rpc::Ref(id_), Now() + kCallTimeout).value_or(last);
+    const auto status = client_.Call(&rpc::Time::GetStatus, rpc::Ref(id_), Now() + kCallTimeout);
+    if (status.ok()) {
+      last = *status;
+      answered = Now();
+    }
     const std::lock_guard lock(mutex_);
     news_.time = last;
+    news_.trouble = Now() > answered + 3 * kCallTimeout ? status.status().message() : "";
   }
 }
 

@@ -25,6 +25,7 @@ class Follower {
     std::optional<v1::Group> group;
     std::optional<v1::TimeStatus> time;
     std::vector<v1::Line> lines;  // From the nodes.
+    std::string trouble;          // With `time`: why it has not been brought up to date of late.
   };
 
   // `wake` is called when there is news.

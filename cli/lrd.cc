@@ -13,6 +13,7 @@
 #include "cli/experiment/design.h"
 #include "cli/flags.h"
 #include "cli/listings.h"
+#include "cli/new.h"
 #include "cli/pace.h"
 #include "cli/progress.h"
 #include "cli/runner.h"
@@ -66,7 +67,12 @@ absl::StatusOr<Plan> PlanOf(const Flags& flags) {
   }
   for (const std::string& parameter : run.parameters) {
     LRD_ASSIGN_OR_RETURN(const auto parts, SplitAssignment("--param", parameter));
-    LRD_RETURN_IF_ERROR(SetParameter(plan, parts.first, parts.second));
+    const auto is_its_sweep = [&](const std::string& sweep) {
+      return sweep.starts_with(parts.first + "=");
+    };
+    if (std::ranges::any_of(flags.experiment.sweeps, is_its_sweep))
+      return absl::InvalidArgumentError("--param and --sweep both set " + parts.first);
+    LRD_RETURN_IF_ERROR(SetParameter(plan, parts.first, parts.second).status());
   }
   return plan;
 }
@@ -79,6 +85,13 @@ absl::Status Detach(const Plan& plan, const Flags& flags) {
         "--detach leaves nothing on this host to start %s; give it a 'model'", role.name()));
   }
   LRD_ASSIGN_OR_RETURN(const auto client, Connect(flags.where));
+  LRD_ASSIGN_OR_RETURN(const v1::Nodes nodes, client->Call(&rpc::TaskGroups::ListNodes, v1::Empty(),
+                                                           Now() + kCallTimeout));
+  if (nodes.temporary()) {
+    return absl::FailedPreconditionError(
+        "--detach needs `lrd serve`; the services that answered are another run's own, and go with "
+        "it");
+  }
   LRD_ASSIGN_OR_RETURN(v1::Group group, Announce(plan, *client));
   const auto is_settled = [&] {
     return group.placed() || !group.error().empty() ||
@@ -171,6 +184,8 @@ absl::StatusOr<int> Dispatch(int argc, char** argv, Flags& flags) {
   flags.bench.transport = TransportOf(flags.transport.value_or("auto"));
   LRD_RETURN_IF_ERROR(flags.command == "serve"   ? Serve(flags, argv)
                       : flags.command == "node"  ? OfferModels(flags)
+                      : flags.command == "new"   ? WriteNewFederation(flags.new_federation.language,
+                                                                      flags.new_federation.folder)
                       : flags.command == "bench" ? RunBench(flags.bench, flags.where)
                                                  : Talk(flags));
   return 0;

@@ -3,13 +3,11 @@
 #include <algorithm>
 #include <chrono>
 #include <csignal>
-#include <cstring>
 #include <set>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "cli/console.h"
 #include "cli/follower.h"
 #include "cli/progress.h"
@@ -32,18 +30,10 @@ using Process = Supervisor::Process;
 constexpr Duration kTick = 100ms;
 constexpr Duration kLongestLook = 500ms;
 constexpr Duration kCallTimeout = 1s;
-// Enough for a standby to take over.
 constexpr Duration kAnnounceTimeout = 5s;
+constexpr Duration kFailoverTimeout = 30s;
 // How long processes get to end by themselves, and then after SIGTERM.
 constexpr Duration kGrace = 2s;
-
-std::string ShellWord(const std::string& word) {
-  const auto plain = [](char c) {
-    return absl::ascii_isalnum(c) || std::strchr("_-./:", c) != nullptr;
-  };
-  if (!word.empty() && std::ranges::all_of(word, plain)) return word;
-  return absl::StrCat("'", absl::StrReplaceAll(word, {{"'", "'\\''"}}), "'");
-}
 
 std::string ShellLine(const Command& command) {
   std::string line =
@@ -73,14 +63,17 @@ class Runner {
         reporter_(client_.get(), ""),
         follower_(client_.get(), group, plan != nullptr, [this] { waker_.Wake(); }) {}
 
-  ~Runner() { client_->Shutdown(); }
+  ~Runner() {
+    client_->Shutdown();
+    if (cluster_ != nullptr) cluster_->addresses->Add(client_->addresses());
+  }
 
   absl::StatusOr<RunRecord> Run() {
     Supervisor::Listener listener = reporter_.ListenerFor(id_);
     listener.on_line = [this](const Process& p, std::string_view line) { OnLine(p.name, line); };
     LRD_ASSIGN_OR_RETURN(supervisor_, Supervisor::Create(listener));
     OnGroup();
-    RunUntil(kNever, [&] { return HasEnded() || record_.signal != 0; });
+    RunUntil(kNever, [&] { return HasEnded() || record_.signal != 0 || Now() >= overdue_; });
     record_.seconds = Seconds(HasEnded() ? Duration(record_.group.elapsed_ns()) : Now() - began_);
     if (plan_ != nullptr || HasEnded()) WindUp();
     return record_;
@@ -130,7 +123,8 @@ class Runner {
     for (const v1::Line& line : news.lines) OnLine(line.name(), line.text());
     if (!news.time || options_.quiet || ending_) return;
     for (const std::string& note : narrator_.OnTime(record_.time)) console_.Note(note);
-    console_.Progress(DescribeProgress(record_.group, record_.time));
+    console_.Progress(news.trouble.empty() ? DescribeProgress(record_.group, record_.time)
+                                           : news.trouble);
   }
 
   // Starts every incarnation that is called for.
@@ -138,6 +132,9 @@ class Runner {
     if (ending_ || HasEnded()) return;
     for (const std::string& note : narrator_.OnGroup(record_.group)) console_.Note(note);
     if (plan_ == nullptr || !record_.group.placed()) return;
+    if (const Duration limit(record_.group.settings().time_limit_ns()); limit > Duration(0)) {
+      overdue_ = std::min(overdue_, After(Now() + kAnnounceTimeout, limit));
+    }
     for (const v1::Seat& seat : record_.group.seats()) {
       const Process process{seat.role().name(), seat.incarnation()};
       if (std::exchange(launched_[process.name], process.incarnation) == process.incarnation)
@@ -163,7 +160,10 @@ class Runner {
   void Stop() {
     v1::StopRequest stop;
     stop.set_federation(id_);
-    stop.set_reason(absl::StrCat("it was stopped by SIG", sigabbrev_np(record_.signal)));
+    record_.group.set_timed_out(record_.signal == 0);
+    stop.set_reason(record_.signal == 0
+                        ? "it took longer than its time limit, and the services are away"
+                        : absl::StrCat("it was stopped by SIG", sigabbrev_np(record_.signal)));
     record_.group.set_phase(v1::Group::PHASE_FAILED);
     record_.group.set_error(stop.reason());
     client_->Call(&rpc::TaskGroups::Stop, stop, Now() + kCallTimeout).IgnoreError();
@@ -223,6 +223,7 @@ class Runner {
   const RunOptions& options_;
   net::Signals& signals_;
   const Instant began_ = Now();
+  Instant overdue_ = kNever;  // By then the manager would have ended it, if it could.
   Console console_;
   Narrator narrator_;
   const net::Waker waker_;
@@ -244,17 +245,23 @@ absl::StatusOr<v1::Group> Announce(const Plan& plan, rpc::Client& client) {
   request.set_federation(
       absl::StrCat(plan.task.name(), "-", absl::BytesToHexString(net::RandomBytes(4))));
   *request.mutable_task() = plan.task;
+  request.mutable_task()->mutable_settings()->set_owned(!plan.task.settings().detached());
   // The services may have the files from an earlier run.
-  auto group = client.Call(&rpc::TaskGroups::Announce, request, Now() + kAnnounceTimeout);
+  const Duration timeout =
+      absl::StrContains(client.addresses(), ',') ? kFailoverTimeout : kAnnounceTimeout;
+  auto group = client.Call(&rpc::TaskGroups::Announce, request, Now() + timeout);
   if (!absl::IsDataLoss(group.status())) return group;
-  for (const auto& [hash, contents] : plan.inputs->chunks) {
+  std::set<std::string> hashes;
+  for (const v1::InputFile& file : plan.task.files())
+    hashes.insert(file.chunks().begin(), file.chunks().end());
+  for (const std::string& hash : hashes) {
     v1::Chunk chunk;
     chunk.set_hash(hash);
-    chunk.set_contents(contents);
+    chunk.set_contents(plan.inputs->chunks.at(hash));
     LRD_RETURN_IF_ERROR(
-        client.Call(&rpc::TaskGroups::PutChunk, chunk, Now() + 4 * kAnnounceTimeout).status());
+        client.Call(&rpc::TaskGroups::PutChunk, chunk, Now() + kFailoverTimeout).status());
   }
-  return client.Call(&rpc::TaskGroups::Announce, request, Now() + kAnnounceTimeout);
+  return client.Call(&rpc::TaskGroups::Announce, request, Now() + timeout);
 }
 
 absl::StatusOr<RunRecord> RunFederation(const Plan& plan, const Cluster& cluster,

@@ -42,7 +42,7 @@ lrd_library(
         "//net:status",
         "//net:udp_socket",
         "//net:waker",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 

@@ -7,7 +7,7 @@ lrd_library(
     deps = [
         ":text",
         "//net:time",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -15,7 +15,8 @@ lrd_library(
     name = "text",
     deps = [
         "//net:time",
-        "@env//:absl",
+        "@lrd_env//:absl",
+        "@lrd_env//:protobuf",
     ],
 )
 
@@ -36,7 +37,7 @@ lrd_library(
         "//net:files",
         "//net:status",
         "//net:time",
-        "@env//:absl",
-        "@env//:yaml",
+        "@lrd_env//:absl",
+        "@lrd_env//:yaml",
     ],
 )

@@ -1,9 +1,12 @@
 #include "model/text.h"
 
+#include <utf8_validity.h>
+
 #include <algorithm>
 #include <numeric>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
@@ -92,6 +95,10 @@ std::string Nearest(std::string_view word, const std::vector<std::string>& candi
   word = word.substr(0, 256);
   return std::ranges::min(candidates, {},
                           [&](const std::string& other) { return EditDistance(word, other); });
+}
+
+std::string AsUtf8(std::string_view text) {
+  return utf8_range::IsStructurallyValid(text) ? std::string(text) : absl::CHexEscape(text);
 }
 
 std::string ListNames(const std::vector<std::string>& names) {

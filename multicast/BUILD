@@ -23,7 +23,7 @@ lrd_library(
         ":send_stream",
         "//net:seal",
         "//net:time",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 

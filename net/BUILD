@@ -6,7 +6,7 @@ lrd_library(
     name = "address",
     deps = [
         ":descriptor",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -24,8 +24,8 @@ lrd_library(
         ":descriptor",
         ":files",
         ":status",
-        "@env//:absl",
-        "@env//:crypto",
+        "@lrd_env//:absl",
+        "@lrd_env//:crypto",
     ],
 )
 
@@ -33,8 +33,8 @@ lrd_library(
     name = "crypto",
     deps = [
         ":bytes",
-        "@env//:absl",
-        "@env//:crypto",
+        "@lrd_env//:absl",
+        "@lrd_env//:crypto",
     ],
 )
 
@@ -47,7 +47,7 @@ lrd_library(
     deps = [
         ":descriptor",
         ":status",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -56,14 +56,14 @@ lrd_library(
     deps = [
         ":bytes",
         ":crypto",
-        "@env//:absl",
-        "@env//:crypto",
+        "@lrd_env//:absl",
+        "@lrd_env//:crypto",
     ],
 )
 
 lrd_library(
     name = "status",
-    deps = ["@env//:absl"],
+    deps = ["@lrd_env//:absl"],
 )
 
 lrd_library(
@@ -77,7 +77,7 @@ lrd_library(
         ":descriptor",
         ":status",
         ":time",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -86,7 +86,7 @@ lrd_library(
     deps = [
         ":descriptor",
         ":time",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -122,7 +122,7 @@ lrd_library(
         ":address",
         ":descriptor",
         ":status",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -135,7 +135,7 @@ lrd_library(
     name = "mailbox",
     deps = [
         ":descriptor",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -143,7 +143,7 @@ lrd_library(
     name = "shared_memory",
     deps = [
         ":descriptor",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -153,7 +153,7 @@ lrd_test(
         ":crypto",
         ":mailbox",
         ":shared_memory",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -169,7 +169,7 @@ lrd_library(
         ":time",
         ":udp_socket",
         ":waker",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -177,6 +177,6 @@ lrd_library(
     name = "signals",
     deps = [
         ":descriptor",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )

@@ -40,6 +40,10 @@ lrd_proto(
 
 lrd_proto(name = "etcd")
 
+lrd_proto(name = "gateway")
+
+exports_files(glob(["*.proto"]))
+
 lrd_proto(
     name = "task_group",
     deps = [
@@ -76,7 +80,7 @@ lrd_library(
         "//net:files",
         "//net:status",
         "//net:time",
-        "@env//:absl",
-        "@env//:grpc",
+        "@lrd_env//:absl",
+        "@lrd_env//:grpc",
     ],
 )

@@ -45,9 +45,9 @@ grpc::ChannelArguments Arguments() {
 bool IsLoopback(std::string_view address) { return address.starts_with("127."); }
 
 bool MayPass(const absl::Status& status) {
-  // A server that shuts down cancels its calls.
-  return absl::IsUnavailable(status) || absl::IsDeadlineExceeded(status) ||
-         absl::IsCancelled(status) ||
+  // A server that shuts down cancels its calls, and a standby has only the directory.
+  return absl::IsUnimplemented(status) || absl::IsUnavailable(status) ||
+         absl::IsDeadlineExceeded(status) || absl::IsCancelled(status) ||
          (absl::IsResourceExhausted(status) && status.message().starts_with(kTooManyCalls));
 }
 
@@ -118,6 +118,14 @@ Client::Client(std::vector<std::string> addresses, const net::Credential& creden
 std::string Client::addresses() {
   const std::lock_guard lock(mutex_);
   return absl::StrJoin(addresses_, ",");
+}
+
+void Client::Add(const std::string& addresses) {
+  const std::lock_guard lock(mutex_);
+  for (const std::string_view address : absl::StrSplit(addresses, ',', absl::SkipEmpty())) {
+    if (addresses_.size() < kMostAddresses && std::ranges::count(addresses_, address) == 0)
+      addresses_.emplace_back(address);
+  }
 }
 
 std::string Client::DirectoryAddress() {
@@ -201,11 +209,8 @@ absl::StatusOr<std::string> Client::Locate(const std::string& service, Instant d
                           [&](const ChannelPointer& channel, grpc::ClientContext& context) {
                             return Directory(channel).Locate(&context, request, &location);
                           }));
+  Add(absl::StrJoin(location.copies(), ","));
   lock.lock();
-  for (const std::string& copy : location.copies()) {
-    if (addresses_.size() < kMostAddresses && std::ranges::count(addresses_, copy) == 0)
-      addresses_.push_back(copy);
-  }
   // A watch on a host that has died would take far longer to find that out by itself.
   std::set<std::string> gone;
   for (const auto& [context, where] : active_) {

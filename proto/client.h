@@ -111,6 +111,8 @@ class Client {
 
   // For Create(): those given, and the standbys that it has heard of since.
   std::string addresses();
+  // Takes those of another client too.
+  void Add(const std::string& addresses);
 
  private:
   struct Location {

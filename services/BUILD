@@ -12,8 +12,8 @@ lrd_library(
 lrd_library(
     name = "replies",
     deps = [
-        "@env//:absl",
-        "@env//:grpc",
+        "@lrd_env//:absl",
+        "@lrd_env//:grpc",
     ],
 )
 
@@ -22,6 +22,7 @@ lrd_library(
     deps = [
         ":directory",
         ":gate",
+        ":hosted",
         ":metrics",
         "//net:address",
         "//net:credential",
@@ -34,9 +35,9 @@ lrd_library(
         "//services/registry:service",
         "//services/task_group:service",
         "//services/time:service",
-        "@env//:absl",
-        "@env//:grpc",
-        "@env//:grpc_reflection",
+        "@lrd_env//:absl",
+        "@lrd_env//:grpc",
+        "@lrd_env//:grpc_reflection",
     ],
 )
 
@@ -45,8 +46,8 @@ lrd_library(
     deps = [
         "//net:descriptor",
         "//net:status",
-        "@env//:absl",
-        "@env//:sqlite",
+        "@lrd_env//:absl",
+        "@lrd_env//:sqlite",
     ],
 )
 
@@ -54,7 +55,7 @@ lrd_library(
     name = "table",
     deps = [
         ":store",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -62,7 +63,7 @@ lrd_test(
     name = "store_test",
     deps = [
         ":store",
-        "@env//:sqlite",
+        "@lrd_env//:sqlite",
     ],
 )
 
@@ -80,8 +81,8 @@ lrd_library(
     deps = [
         "//net:time",
         "//proto:client",
-        "@env//:absl",
-        "@env//:grpc",
+        "@lrd_env//:absl",
+        "@lrd_env//:grpc",
     ],
 )
 
@@ -92,7 +93,7 @@ lrd_library(
         "//net:crypto",
         "//net:files",
         "//net:status",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -101,8 +102,8 @@ lrd_library(
     deps = [
         "//net:address",
         "//net:status",
-        "@env//:absl",
-        "@env//:prometheus",
+        "@lrd_env//:absl",
+        "@lrd_env//:prometheus",
     ],
 )
 
@@ -112,6 +113,6 @@ lrd_library(
         "//model:text",
         "//net:status",
         "//proto:node_proto",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )

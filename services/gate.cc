@@ -36,7 +36,8 @@ grpc::Status Gate::Judge(const InputMetadata& headers) {
                                                     " of LRD's protocol, and the services version ",
                                                     rpc::kProtocol, "; use one release of LRD")};
   }
-  if (!may_answer_()) return {grpc::UNAVAILABLE, "the services there have lost touch with etcd"};
+  if (const std::string_view why = why_closed_(); !why.empty())
+    return {grpc::UNAVAILABLE, std::string(why)};
   const Instant now = Now();
   if (now >= next_sweep_) {
     absl::erase_if(busy_until_, [&](const auto& entry) { return entry.second < now; });

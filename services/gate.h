@@ -14,7 +14,7 @@
 namespace lrd::services {
 
 // Sees every call before its service does. Refuses one of another protocol version, one past its
-// client's limit, and all while this process may have been deposed.
+// client's limit, and all while it is closed.
 class Gate final : public grpc::AuthMetadataProcessor {
  public:
   struct Counts {
@@ -22,9 +22,9 @@ class Gate final : public grpc::AuthMetadataProcessor {
     uint64_t refused = 0;
   };
 
-  // A client may make a whole second's calls at once.
-  Gate(int calls_per_second, std::function<bool()> may_answer)
-      : calls_per_second_(calls_per_second), may_answer_(std::move(may_answer)) {}
+  // A client may make a whole second's calls at once. `why_closed` is empty while calls may come.
+  Gate(int calls_per_second, std::function<std::string_view()> why_closed)
+      : calls_per_second_(calls_per_second), why_closed_(std::move(why_closed)) {}
 
   Counts counts();
 
@@ -36,7 +36,7 @@ class Gate final : public grpc::AuthMetadataProcessor {
   grpc::Status Judge(const InputMetadata& headers);
 
   const int calls_per_second_;
-  const std::function<bool()> may_answer_;
+  const std::function<std::string_view()> why_closed_;
   std::mutex mutex_;
   Counts counts_;
   // By client: when its calls so far would end, if they were evenly spaced.

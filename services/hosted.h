@@ -23,6 +23,9 @@ class Hosted {
   // and is shut down before this object is destroyed.
   virtual void Start(rpc::Client* /*others*/) {}
 
+  // Ends its watches, so that the server can close its connections in good order.
+  virtual void EndWatches() {}
+
   virtual void Collect(Metrics& /*metrics*/) {}
 };
 

@@ -63,6 +63,12 @@ class Watchers {
     if (streams_[id].empty()) streams_.erase(id);
   }
 
+  void EndAll() {
+    while (!streams_.empty())
+      EndAll(std::string(streams_.begin()->first),
+             absl::UnavailableError("the service is stopping"));
+  }
+
   void EndAll(const std::string& id, const absl::Status& why) {
     for (const auto& stream : streams_[id]) stream->End(Reply(why));
     streams_.erase(id);

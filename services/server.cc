@@ -65,8 +65,11 @@ class GrpcServer final : public Server {
     address_ = {options_.interface.ip,
                 options_.port.value_or(rpc::kDefaultPort + (kinds_[0] - kKinds))};
     if (!options_.etcd_url.empty()) LRD_RETURN_IF_ERROR(EnterElection());
-    gate_ = std::make_shared<Gate>(options_.calls_per_second,
-                                   [this] { return election_ == nullptr || election_->IsSure(); });
+    gate_ = std::make_shared<Gate>(options_.calls_per_second, [this] {
+      return stopping_  ? "the services there are stopping"
+             : IsOpen() ? ""
+                        : "the services there have lost touch with etcd";
+    });
     if (election_ == nullptr || election_->has_won()) {
       LRD_RETURN_IF_ERROR(Serve());
     } else {
@@ -91,6 +94,7 @@ class GrpcServer final : public Server {
   uint64_t call_count() const override { return gate_->counts().calls; }
 
  private:
+  bool IsOpen() const { return election_ == nullptr || election_->IsSure(); }
   bool HasRegistry() const { return kinds_[0] == kKinds; }
 
   absl::Status EnterElection() {
@@ -125,8 +129,9 @@ class GrpcServer final : public Server {
     if (name == "time") return NewTimeService(std::move(store));
     if (name == "data") return NewDataService(std::move(store));
     LRD_ASSIGN_OR_RETURN(Store files, OpenStore("files"));
-    return NewTaskGroupService(std::move(store), std::move(files), options_.federate_ports,
-                               options_.temporary);
+    return NewTaskGroupService(
+        std::move(store), std::move(files),
+        {options_.federate_ports, options_.temporary, [this] { return IsOpen(); }});
   }
 
   absl::Status Serve() {
@@ -169,6 +174,8 @@ class GrpcServer final : public Server {
     grpc::ServerBuilder builder;
     builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
     builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0);
+    // gRPC has the kernel drop a connection whose data goes unacknowledged for so long.
+    builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 10'000);
     builder.SetMaxReceiveMessageSize(16 << 20);
     int port = 0;
     builder.AddListeningPort(address_.ToString(), credentials, &port);
@@ -178,6 +185,10 @@ class GrpcServer final : public Server {
     }
     builder.RegisterService(&directory_.emplace(election_.get()));
     for (const auto& hosted : hosted_) builder.RegisterService(hosted->service());
+    if (options_.guest) {
+      guest_ = options_.guest(*this);
+      builder.RegisterService(guest_->service());
+    }
     server_ = builder.BuildAndStart();
     if (server_ == nullptr) {
       return absl::AlreadyExistsError(absl::StrCat("cannot listen on ", address_.ToString(),
@@ -188,9 +199,17 @@ class GrpcServer final : public Server {
   }
 
   void StopListening() {
-    // Watches never end by themselves, so there is nothing to wait for.
-    if (server_ != nullptr) server_->Shutdown(gpr_inf_past(GPR_CLOCK_MONOTONIC));
+    if (server_ == nullptr) return;
+    // A connection that is cut with calls on it has gRPC log that in every federate.
+    stopping_ = true;
+    for (const auto& hosted : hosted_) {
+      if (hosted != nullptr) hosted->EndWatches();
+    }
+    server_->Shutdown(
+        gpr_time_add(gpr_now(GPR_CLOCK_MONOTONIC), gpr_time_from_millis(200, GPR_TIMESPAN)));
+    stopping_ = false;
     server_.reset();
+    guest_.reset();
   }
 
   // Again and again, because the registry's process keeps its directory only in memory.
@@ -208,7 +227,7 @@ class GrpcServer final : public Server {
     metrics.Add("calls_total", "Calls to this process", counts.calls);
     metrics.Add("calls_refused_total", "Of those, the ones refused for their version or rate",
                 counts.refused);
-    const bool serving = serving_ && (election_ == nullptr || election_->IsSure());
+    const bool serving = serving_ && IsOpen();
     for (const Kind* kind : kinds_) {
       metrics.Add("service_active", "1, or 0 for a standby", serving ? 1 : 0,
                   {{"service", kind->name}});
@@ -223,9 +242,11 @@ class GrpcServer final : public Server {
   std::unique_ptr<Election> election_;
   std::shared_ptr<Gate> gate_;
   std::atomic<bool> serving_ = false;
+  std::atomic<bool> stopping_ = false;
   std::unique_ptr<rpc::Client> others_;
   std::optional<DirectoryService> directory_;
   std::vector<std::unique_ptr<Hosted>> hosted_;
+  std::unique_ptr<Hosted> guest_;
   std::unique_ptr<grpc::Server> server_;
   std::unique_ptr<net::Announcer> announcer_;
   std::unique_ptr<MetricsServer> metrics_;

@@ -11,6 +11,7 @@
 #include "absl/status/statusor.h"
 #include "net/address.h"
 #include "net/credential.h"
+#include "services/hosted.h"
 
 namespace lrd::services {
 
@@ -44,6 +45,10 @@ class Server {
     std::function<void(const std::string&)> log = [](const std::string& /*line*/) {};
     // The server cannot go on as it is, because it has been deposed. Must not return.
     std::function<void()> on_deposed;
+
+    // Makes a further service for the same port. That may happen again, since a standby listens
+    // anew when it takes over.
+    std::function<std::unique_ptr<Hosted>(const Server&)> guest;
   };
 
   // Fails with ALREADY_EXISTS if the port is taken.

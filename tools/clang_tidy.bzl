@@ -1,6 +1,6 @@
 """Runs clang-tidy as a build action, so that Bazel repeats it only for what changed."""
 
-load("@env//:prefix.bzl", "PREFIX")
+load("@lrd_env//:prefix.bzl", "PREFIX")
 
 def _clang_tidy_impl(target, ctx):
     if CcInfo not in target:

@@ -32,17 +32,32 @@ _BUSIEST = ["-lgrpc", "-lprotobuf", "-lstdc++", "-lc", "-lgrpc++", "-lcrypto"]
 
 _TOOLS = ["clang-tidy", "etcd", "grpc_cpp_plugin", "protoc"]
 
+# What LRD includes from the environment. Its own compiler finds these by itself.
+_HEADERS = ["CLI", "absl", "google", "grpc", "grpcpp", "nlohmann", "openssl", "prometheus", "sqlite3.h", "utf8_range.h", "utf8_validity.h", "yaml-cpp"]
+
 def _library(name, linkopts):
-    return "cc_library(name = %r, linkopts = %r)" % (name, linkopts)
+    return "cc_library(name = %r, linkopts = %r, deps = [':headers'])" % (name, linkopts)
+
+def _prefix(ctx):
+    prefix = ctx.os.environ.get("LRD_ENV")
+    if prefix:
+        return prefix
+    ctx.report_progress("Installing LRD's libraries")
+    result = ctx.execute([ctx.path(Label("//:dev")), "prefix"], timeout = 3600)
+    if result.return_code:
+        fail(result.stderr)
+    return result.stdout.strip()
 
 def _environment_impl(ctx):
-    prefix = ctx.os.environ.get("LRD_ENV")
-    if not prefix:
-        fail("LRD_ENV is not set. Run Bazel as `./dev bazel ...`, which installs the libraries.")
+    prefix = _prefix(ctx)
     search = ["-L%s/lib" % prefix, "-Wl,-rpath,%s/lib" % prefix]
     lines = ['package(default_visibility = ["//visibility:public"])', "exports_files(%r)" % _TOOLS]
-
-    # The environment's compiler already searches the environment's headers.
+    if ctx.os.environ.get("CC", "").startswith(prefix):
+        lines.append("cc_library(name = 'headers')")
+    else:
+        for header in _HEADERS:
+            ctx.symlink("%s/include/%s" % (prefix, header), "include/" + header)
+        lines.append("cc_library(name = 'headers', textual_hdrs = glob(['include/**']), includes = ['include'])")
     for name, packages in _LIBRARIES.items():
         flags = []
         if packages:
@@ -63,7 +78,32 @@ def _environment_impl(ctx):
     ctx.file("BUILD", "\n".join(lines))
     ctx.file("prefix.bzl", "PREFIX = %r\n" % prefix)
 
-_environment = repository_rule(_environment_impl, environ = ["LRD_ENV"])
+_environment = repository_rule(_environment_impl, environ = ["CC", "LRD_ENV"])
+
+_NANOBIND = """cc_library(
+    name = "lrd_nanobind",
+    srcs = ["nanobind/src/nb_combined.cpp"],
+    textual_hdrs = glob(["nanobind/ext/**", "nanobind/include/**", "nanobind/src/*", "python/**"]),
+    includes = ["nanobind/ext/robin_map/include", "nanobind/include", "python"],
+    copts = ["-fno-strict-aliasing", "-ffunction-sections", "-w"],
+    defines = %r,
+    visibility = ["//visibility:public"],
+)
+"""
+
+def _nanobind_impl(ctx):
+    prefix = _prefix(ctx)
+    ctx.symlink(prefix + "/lib/python3.12/site-packages/nanobind", "nanobind")
+    ctx.symlink("%s/%s" % (prefix, ctx.attr.headers), "python")
+
+    # The domain keeps its types apart from those of other modules on nanobind.
+    ctx.file("BUILD", _NANOBIND % (ctx.attr.defines + ["NB_DOMAIN=lrd"]))
+
+_nanobind = repository_rule(
+    _nanobind_impl,
+    attrs = {"defines": attr.string_list(), "headers": attr.string()},
+    environ = ["LRD_ENV"],
+)
 
 def _stand_in_impl(ctx):
     for path, text in ctx.attr.files.items():
@@ -84,8 +124,11 @@ _STAND_INS = {
 
 # buildifier: disable=unnamed-macro
 def lrd_repositories():
-    """Defines @env, and stand-ins for the rule sets that the workspace does not have."""
-    _environment(name = "env")
+    """Defines LRD's libraries, and stand-ins for the rule sets that the workspace does not have."""
+    _environment(name = "lrd_env")
+    _nanobind(name = "lrd_nanobind", headers = "include/python3.12", defines = ["Py_LIMITED_API=0x030C0000"])
+    for version in ["3.10", "3.11"]:
+        _nanobind(name = "lrd_nanobind_" + version.replace(".", ""), headers = "python-%s/include/python%s" % (version, version))
     for name, files in _STAND_INS.items():
         if not native.existing_rule(name):
             _stand_in(name = name, files = files)

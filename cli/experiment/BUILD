@@ -7,7 +7,7 @@ lrd_library(
     deps = [
         "//net:crypto",
         "//net:status",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -15,15 +15,14 @@ lrd_library(
     name = "experiment",
     deps = [
         ":report",
+        ":template",
         "//cli:cluster",
         "//cli:console",
         "//cli:federation_file",
         "//cli:summary",
-        "//net:crypto",
         "//net:status",
         "//proto:client",
-        "@env//:absl",
-        "@env//:protobuf",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -35,7 +34,7 @@ lrd_library(
         "//net:descriptor",
         "//net:files",
         "//net:status",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -50,7 +49,7 @@ lrd_library(
         "//cli:runner",
         "//cli:summary",
         "//services:models",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -65,5 +64,18 @@ lrd_test(
         ":journal",
         ":statistics",
         "//net:files",
+    ],
+)
+
+lrd_library(
+    name = "template",
+    deps = [
+        ":design",
+        "//cli:federation_file",
+        "//cli:json",
+        "//net:crypto",
+        "//net:status",
+        "@lrd_env//:absl",
+        "@lrd_env//:protobuf",
     ],
 )

@@ -8,15 +8,12 @@
 #include <mutex>
 #include <thread>
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "cli/console.h"
 #include "cli/experiment/report.h"
+#include "cli/experiment/template.h"
 #include "cli/summary.h"
-#include "google/protobuf/io/coded_stream.h"
-#include "google/protobuf/io/zero_copy_stream_impl_lite.h"
-#include "net/crypto.h"
 #include "net/status.h"
 #include "proto/client.h"
 
@@ -30,85 +27,26 @@ constexpr Duration kDefaultTimeLimit = std::chrono::hours(1);
 constexpr Duration kTick = 500ms;
 constexpr int kMostJobs = 256;
 
-// Its federates will run in another folder. What they name in this one is copied, except a script,
-// which may need its neighbours; that and what lies outside get their full paths.
-absl::Status MakeMovable(Plan& plan, const Design& design) {
-  std::vector<std::string> words;
-  const auto move = [&](std::string& word, bool script) {
-    if (std::error_code ignored;
-        (script || word.starts_with("../")) && fs::is_regular_file(plan.folder / word, ignored)) {
-      word = (plan.folder / word).lexically_normal();
-    }
-    words.push_back(word);
-  };
-  for (v1::Role& role : *plan.task.mutable_roster()) {
-    const auto command = plan.commands.find(role.name());
-    if (command == plan.commands.end() || command->second.folder != plan.folder) continue;
-    std::vector<std::string>& arguments = command->second.arguments;
-    for (size_t i = 1; i < arguments.size(); ++i) move(arguments[i], i == 1);
-    for (auto& [name, value] : *role.mutable_parameters()) move(value, /*script=*/false);
-  }
-  for (const Point& point : design.points) {
-    for (const auto& [name, value] : point) words.push_back(value);
-  }
-  return GatherInputs(plan, std::move(words));
-}
-
-void AddMessage(const google::protobuf::Message& message, net::Digest& digest) {
-  std::string bytes;
-  {
-    google::protobuf::io::StringOutputStream stream(&bytes);
-    google::protobuf::io::CodedOutputStream out(&stream);
-    out.SetSerializationDeterministic(true);
-    static_cast<void>(message.SerializeToCodedStream(&out));
-  }
-  digest.Add(bytes);
-}
-
-// All that the results depend on, apart from the seed and the swept values.
-absl::StatusOr<Json> SetupOf(const Plan& plan, const Design& design) {
-  v1::Task task = plan.task;
-  task.clear_files();
-  task.clear_settings();
-  const v1::Settings& settings = plan.task.settings();
-  net::Digest federation;
-  AddMessage(task, federation);
-  federation.Add(absl::StrCat(settings.has_until_ns() ? settings.until_ns() : -1, " ",
-                              settings.rate(), " ", settings.on_overrun()));
-  net::Digest programs;
-  std::map<std::vector<std::string>, std::string> builds;
-  for (const auto& [name, command] : plan.commands) {
-    if (!builds.contains(command.arguments)) {
-      LRD_ASSIGN_OR_RETURN(builds[command.arguments], services::BuildOf(command));
-    }
-    programs.Add(builds[command.arguments]);
-    for (const std::string& word : command.arguments)
-      federation.Add(fs::path(word).lexically_proximate(plan.folder).string());
-    for (const auto& [variable, value] : command.environment)
-      federation.Add(absl::StrCat(variable, "=", value));
-  }
-  net::Digest inputs;
-  for (const v1::InputFile& file : plan.inputs->files) AddMessage(file, inputs);
-  Json swept = Json::array();
-  for (const auto& [name, value] : design.points[0]) swept.push_back(name);
-  return Json{{"the federation", absl::BytesToHexString(federation.Bytes())},
-              {"a program", absl::BytesToHexString(programs.Bytes())},
-              {"an input file", absl::BytesToHexString(inputs.Bytes())},
-              {"the list of swept parameters", swept}};
-}
-
 class Experiment {
  public:
-  Experiment(const Plan& plan, const Design& design, Journal& journal, const Cluster& cluster,
+  Experiment(const Template& common, const Design& design, Journal& journal, const Cluster& cluster,
              net::Signals& signals)
-      : plan_(plan), design_(design), journal_(journal), cluster_(cluster), signals_(signals) {}
+      : template_(common),
+        plan_(common.plan()),
+        design_(design),
+        journal_(journal),
+        cluster_(cluster),
+        signals_(signals) {}
 
   // Fails if a run cannot even be started, since neither would the rest.
   absl::Status Run(const ExperimentOptions& options) {
     for (size_t index = 0; index < design_.size(); ++index) {
       const Json* row = journal_.Find(design_[index]);
-      if (row == nullptr || (options.retry && !IsClean(*row))) wanted_.push_back(index);
+      if (row != nullptr && (!options.retry || IsClean(*row))) continue;
+      wanted_.push_back(index);
+      journal_.Forget(design_[index]);
     }
+    if (options.retry) LRD_RETURN_IF_ERROR(journal_.Rewrite());
     Console console(stderr, stderr);
     const size_t before = design_.size() - wanted_.size();
     if (before > 0)
@@ -187,20 +125,15 @@ class Experiment {
   }
 
   absl::StatusOr<RunRecord> RunOne(const Replication& replication) {
-    Plan plan = plan_;
-    plan.task.mutable_settings()->set_seed(replication.seed);
-    for (const auto& [name, value] : replication.point)
-      LRD_RETURN_IF_ERROR(SetParameter(plan, name, value));
     LRD_ASSIGN_OR_RETURN(const fs::path path, journal_.Begin(replication));
+    LRD_ASSIGN_OR_RETURN(Plan plan, template_.For(replication, path));
     services::TaskFolder folder(path);
     if (!plan.commands.empty()) {
-      LRD_RETURN_IF_ERROR(folder.Fill(plan.inputs->files, [&](const std::string& hash) {
+      LRD_RETURN_IF_ERROR(folder.Fill(plan.task.files(), [&](const std::string& hash) {
         return plan.inputs->chunks.at(hash);
       }));
     }
-    for (auto& [name, command] : plan.commands) {
-      if (command.folder == plan.folder) command.folder = path;
-    }
+    if (!plan.HasModels()) plan.task.clear_files();
     const std::unique_ptr<std::FILE, int (*)(std::FILE*)> log(
         std::fopen((path / "lrd.log").c_str(), "we"), std::fclose);
     if (log == nullptr) return absl::ErrnoToStatus(errno, "cannot write a log in " + path.string());
@@ -211,6 +144,7 @@ class Experiment {
     return record;
   }
 
+  const Template& template_;
   const Plan& plan_;
   const Design& design_;
   Journal& journal_;
@@ -237,26 +171,25 @@ absl::StatusOr<int> RunExperiment(Plan plan, const ExperimentOptions& options,
       const Design design,
       Design::Parse(options.seeds.empty() ? absl::StrCat(settings.seed()) : options.seeds,
                     options.sweeps));
-  for (const auto& [name, value] : design.points[0])
-    LRD_RETURN_IF_ERROR(SetParameter(plan, name, ""));
+
   if (settings.time_limit_ns() == 0) settings.set_time_limit_ns(kDefaultTimeLimit.count());
   settings.set_queueing(std::max(settings.queueing(), v1::Settings::QUEUEING_FOR_SLOTS));
   // The runs keep the nodes busy, and each is fastest in shared memory.
   if (!plan.has_placement) settings.set_pack(true);
-  LRD_RETURN_IF_ERROR(MakeMovable(plan, design));
-  LRD_ASSIGN_OR_RETURN(const Json setup, SetupOf(plan, design));
+  LRD_ASSIGN_OR_RETURN(const Template common, Template::Create(plan, design));
   LRD_ASSIGN_OR_RETURN(
       Journal journal,
       Journal::Open(options.folder.empty() ? plan.task.name() + "-results" : options.folder,
-                    setup));
+                    common.setup()));
   LRD_ASSIGN_OR_RETURN(
       const Cluster cluster,
       Cluster::Open(where, plan.HasModels() ? Cluster::Need::kAny : Cluster::Need::kOwn));
-  const absl::Status status = Experiment(plan, design, journal, cluster, signals).Run(options);
+  const absl::Status status = Experiment(common, design, journal, cluster, signals).Run(options);
   LRD_RETURN_IF_ERROR(journal.Rewrite());
-  LRD_RETURN_IF_ERROR(status);
-
-  const Json summary = Summarize(design, journal);
+  Json summary = Summarize(design, journal);
+  if (summary.at("counts").at("not_run") == design.size()) LRD_RETURN_IF_ERROR(status);
+  const Json first_failure = summary.at("error");
+  if (!status.ok()) summary["error"] = status.message();
   if (json) {
     PrintJson(summary);
   } else {
@@ -265,12 +198,12 @@ absl::StatusOr<int> RunExperiment(Plan plan, const ExperimentOptions& options,
   std::fflush(stdout);
   for (const Json& warning : summary.at("warnings"))
     absl::FPrintF(stderr, "lrd: warning: %s\n", warning.get<std::string>());
-  if (summary.at("error").is_string())
-    absl::FPrintF(stderr, "lrd: the first to fail was %s\n",
-                  summary.at("error").get<std::string>());
-  if (signals.Received() == 0) return summary.at("status") == "finished" ? 0 : 1;
-  absl::FPrintF(stderr, "lrd: stopped; the same command goes on from here\n");
-  return 128 + signals.Received();
+  if (first_failure.is_string())
+    absl::FPrintF(stderr, "lrd: the first to fail was %s\n", first_failure.get<std::string>());
+  if (signals.Received() == 0 && status.ok()) return summary.at("status") == "finished" ? 0 : 1;
+  absl::FPrintF(stderr, "lrd: %s; the same command goes on from here\n",
+                status.ok() ? "stopped" : status.message());
+  return status.ok() ? 128 + signals.Received() : 1;
 }
 
 }  // namespace lrd::cli

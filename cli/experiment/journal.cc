@@ -72,7 +72,7 @@ std::string CsvField(const Json& value) {
   return absl::StrCat("\"", absl::StrReplaceAll(text, {{"\"", "\"\""}}), "\"");
 }
 
-absl::StatusOr<Journal> Journal::Open(const fs::path& folder, const Json& setup) {
+absl::StatusOr<Journal> Journal::Open(const fs::path& folder, Json setup) {
   LRD_RETURN_IF_ERROR(net::MakeFolder(folder));
   Journal journal;
   journal.folder_ = folder;
@@ -90,8 +90,9 @@ absl::StatusOr<Journal> Journal::Open(const fs::path& folder, const Json& setup)
   if (fs::exists(folder / kSetupFile, ignored)) {
     LRD_ASSIGN_OR_RETURN(const Json before, ReadJson(folder / kSetupFile));
     LRD_RETURN_IF_ERROR(journal.Load());
-    for (const auto& [part, value] : setup.items()) {
-      if (journal.rows_.empty() || before.value(part, Json()) == value) continue;
+    for (const auto& [part, value] : before.items()) {
+      if (journal.rows_.empty() || setup.emplace(part, Json(value)).first.value() == value)
+        continue;
       return absl::InvalidArgumentError(
           absl::StrCat(part, " has changed since the runs in ", folder.string(),
                        "; choose another folder with --out, or remove that one"));
@@ -137,11 +138,12 @@ absl::Status Journal::Add(const Replication& replication, Json row) {
   row["seed"] = replication.seed;
   row["parameters"] = Json::object();
   for (const auto& [name, value] : replication.point) row["parameters"][name] = value;
+  row =
+      Json::parse(row.dump(-1, ' ', false, Json::error_handler_t::replace));  // As it will be read.
   LRD_RETURN_IF_ERROR(WriteJson(folder_ / replication.Name() / kRowFile, row));
   const bool wider = NoteColumns(row);
-  const auto [entry, added] = rows_.insert_or_assign(replication.Name(), std::move(row));
-  return wider || !added || rows_.size() == 1 ? Rewrite()
-                                              : net::AppendToFile(csv(), Line(entry->second));
+  const Json& added = rows_[replication.Name()] = std::move(row);
+  return wider || rows_.size() == 1 ? Rewrite() : net::AppendToFile(csv(), Line(added));
 }
 
 bool Journal::NoteColumns(const Json& row) {

@@ -22,11 +22,14 @@ class Journal {
   static constexpr int kFormatVersion = 1;
 
   // Makes the folder, or takes it up again, and locks it. Refuses one whose `setup` was another.
-  // That is an object, whose keys complete the sentence "... has changed".
-  static absl::StatusOr<Journal> Open(const std::filesystem::path& folder, const Json& setup);
+  // That is an object, whose keys complete the sentence "... has changed". A key that is new is
+  // taken.
+  static absl::StatusOr<Journal> Open(const std::filesystem::path& folder, Json setup);
 
   // Null if the run has not ended.
   const Json* Find(const Replication& replication) const;
+  // Until Begin(), its row is still on disk.
+  void Forget(const Replication& replication) { rows_.erase(replication.Name()); }
   // Empties the run's folder.
   absl::StatusOr<std::filesystem::path> Begin(const Replication& replication) const;
   absl::Status Add(const Replication& replication, Json row);

@@ -1,14 +1,48 @@
 load("//tools:rules.bzl", "lrd_binary", "lrd_copies", "lrd_library")
 
-package(default_visibility = ["//tools:above_products"])
+package(default_visibility = [
+    "//federates/gateway:__pkg__",
+    "//tools:above_products",
+])
 
-exports_files(glob(["hello.*c"]))
+exports_files(["hello.cc"])
+
+genrule(
+    name = "gateway_python",
+    srcs = ["//proto:gateway.proto"],
+    outs = [
+        "gateway_pb2.py",
+        "gateway_pb2.pyi",
+    ],
+    cmd = "$(location @lrd_env//:protoc) -Iproto --python_out=$(RULEDIR) --pyi_out=$(RULEDIR) $<",
+    tools = ["@lrd_env//:protoc"],
+)
+
+# What `lrd new` writes.
+genrule(
+    name = "templates",
+    srcs = [
+        "hello.cc",
+        "hello.py",
+        "hello.yaml",
+    ],
+    outs = ["templates.inc"],
+    cmd = """for file in $(SRCS); do
+      printf '{"%s", R"end(' $${file##*/}; cat $$file; echo ')end"},'
+    done >$@""",
+)
+
+cc_library(
+    name = "templates_inc",
+    textual_hdrs = ["templates.inc"],
+)
 
 filegroup(
     name = "examples",
     srcs = [
         ":control_loop",
         ":files",
+        ":gateway_python",
         ":hello",
         ":lanchester",
     ],
@@ -16,7 +50,10 @@ filegroup(
 
 lrd_copies(
     name = "files",
-    srcs = glob(["*.yaml"]),
+    srcs = glob([
+        "*.py",
+        "*.yaml",
+    ]),
 )
 
 lrd_binary(

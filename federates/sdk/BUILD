@@ -1,4 +1,4 @@
-load("@env//:prefix.bzl", "PREFIX")
+load("@lrd_env//:prefix.bzl", "PREFIX")
 load("//tools:rules.bzl", "lrd_library", "lrd_test")
 
 package(default_visibility = ["//tests:__subpackages__"])
@@ -33,11 +33,12 @@ lrd_library(
         ":api",
         ":conductor",
         ":dispatcher",
+        ":errors",
         ":session",
         "//federates/sdk/core:records",
         "//model:text",
         "//net:crypto",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
     alwayslink = True,
 )
@@ -50,7 +51,19 @@ cc_binary(
         "-Wl,-soname,liblrd.so",
     ],
     linkshared = True,
+    visibility = [
+        "//federates/python:__pkg__",
+        "//tools:above_products",
+    ],
     deps = [":federate"],
+)
+
+# The same as :sdk, through that library.
+cc_library(
+    name = "shared",
+    srcs = ["kit/lib/liblrd.so"],
+    visibility = ["//federates/python:__pkg__"],
+    deps = [":api"],
 )
 
 HEADERS = glob(["include/lrd/*.h"])
@@ -63,20 +76,24 @@ genrule(
 )
 
 # gRPC needs the environment's C++ runtime, which is newer than most systems' own.
-genrule(
-    name = "kit_pkgconfig",
-    srcs = ["lrd.pc.in"],
-    outs = ["kit/lib/pkgconfig/lrd.pc"],
+[genrule(
+    name = "kit_" + template,
+    srcs = [template + ".in"],
+    outs = ["kit/lib/%s/%s" % (folder, template)],
     cmd = "sed 's|@RUNTIME@|%s/lib|' $< >$@" % PREFIX,
-)
+) for folder, template in [
+    ("pkgconfig", "lrd.pc"),
+    ("cmake/lrd", "lrdConfig.cmake"),
+]]
 
-# Headers, library and pkg-config file, for federates that are built with other tools.
+# Headers, library, and CMake and pkg-config files, for federates that are built with other tools.
 filegroup(
     name = "kit",
     srcs = [
         ":kit/lib/liblrd.so",
         ":kit_headers",
-        ":kit_pkgconfig",
+        ":kit_lrd.pc",
+        ":kit_lrdConfig.cmake",
     ],
     visibility = ["//tools:above_products"],
 )
@@ -90,7 +107,7 @@ lrd_library(
         "//model:tag",
         "//model:text",
         "//net:status",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -101,7 +118,7 @@ lrd_library(
         "//clock:compounded_clock",
         "//federates/sdk/core:delivery",
         "//net:crypto",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -114,7 +131,7 @@ lrd_library(
         "//federates/sdk/core:engine",
         "//net:status",
         "//net:waker",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -128,13 +145,14 @@ lrd_library(
         ":api",
         ":driver",
         ":timing",
+        "//model:text",
         "//net:crypto",
         "//net:files",
         "//net:life_sign",
         "//net:status",
         "//proto:client",
         "//proto:task_group_proto",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -146,7 +164,7 @@ lrd_library(
         "//net:udp_socket",
         "//net:waker",
         "//proto:registry_proto",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -191,7 +209,7 @@ lrd_library(
         "//net:shared_memory",
         "//net:status",
         "//proto:registry_proto",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -203,6 +221,15 @@ lrd_library(
         "//federates/sdk/core:engine",
         "//net:status",
         "//net:waker",
-        "@env//:absl",
+        "@lrd_env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "errors",
+    visibility = ["//federates/gateway:__pkg__"],
+    deps = [
+        ":api",
+        "@lrd_env//:absl",
     ],
 )

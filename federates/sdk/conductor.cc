@@ -15,17 +15,21 @@ using Blocked = core::FlowControl::Blocked;
 using Kind = Conductor::Goal::Kind;
 using model::Tag;
 
+constexpr Duration kCheckInterval = std::chrono::milliseconds(100);
+
 Conductor::Conductor(const Options& options, Session* session, Dispatcher* dispatcher)
     : session_(*session),
       driver_(session->driver()),
       engine_(driver_.engine()),
       dispatcher_(*dispatcher),
       grid_{options.step.length, options.step.parts},
+      lookahead_is_a_step_(!options.lookahead),
       until_(session->assignment().settings().has_until_ns()
                  ? Time(session->assignment().settings().until_ns())
                  : kForever),
       warn_after_(std::max<Duration>(options.warn_after, std::chrono::milliseconds(1))),
-      log_(options.log) {
+      log_(options.log),
+      interrupted_(options.interrupted) {
   if (!log_)
     log_ = [](const std::string& line) { std::fprintf(stderr, "lrd: %s\n", line.c_str()); };
 }
@@ -39,6 +43,20 @@ absl::Status Conductor::CheckUsable() const {
 absl::Status Conductor::CheckMayBlock() const {
   if (!dispatcher_.is_dispatching()) return absl::OkStatus();
   return absl::FailedPreconditionError("a callback cannot advance, poll, synchronize or resign");
+}
+
+absl::Status Conductor::SetStep(StepSize step) {
+  if (step.length == grid_.length && step.parts == grid_.parts) return absl::OkStatus();
+  if (stage_ != Stage::kDeclaring)
+    return absl::FailedPreconditionError("the step cannot change after the start");
+  const Driver::Lock lock = driver_.Acquire();
+  LRD_RETURN_IF_ERROR(session_.SetStep(step));
+  // Unless SetLookahead() has given it another.
+  if (lookahead_is_a_step_ && engine_.time().lookahead() == grid_.length / grid_.parts) {
+    LRD_RETURN_IF_ERROR(engine_.SetLookahead(step.length / step.parts));
+  }
+  grid_ = {step.length, step.parts};
+  return absl::OkStatus();
 }
 
 absl::Status Conductor::Request(const Goal& goal) {
@@ -70,6 +88,19 @@ absl::StatusOr<bool> Conductor::Advance(const Goal& goal, Time timeout) {
   return result_;
 }
 
+int64_t Conductor::NextStep() const {
+  if (!step_) return grid_.FirstAtOrAfter(now_.time);
+  // Other calls may have moved us on.
+  const bool passed = grid_.TimeOf(*step_ + 1) <= now_.time && !now_.IsForever();
+  return passed ? grid_.FirstAtOrAfter(now_.time + Time(1)) : *step_ + 1;
+}
+
+Time Conductor::next_step() const {
+  if (grid_.length == Time(0)) return now_.time;
+  const bool under_way = goal_ && goal_->kind == Kind::kStep && stage_ >= Stage::kRunning && step_;
+  return grid_.TimeOf(under_way ? *step_ : NextStep());
+}
+
 void Conductor::Submit() {
   if (stage_ == Stage::kDeclaring) {
     stage_ = Stage::kStarting;
@@ -88,13 +119,8 @@ void Conductor::Submit() {
 
   Time wanted = goal_->kind == Kind::kIterate ? now_.time : goal_->time;
   if (goal_->kind == Kind::kStep) {
-    const bool first = !step_;
-    step_ = first ? grid_.FirstAtOrAfter(now_.time) : *step_ + 1;
+    step_ = NextStep();
     wanted = grid_.TimeOf(*step_);
-    if (!first && wanted <= now_.time && !now_.IsForever()) {  // Other calls have moved us on.
-      step_ = grid_.FirstAtOrAfter(now_.time + Time(1));
-      wanted = grid_.TimeOf(*step_);
-    }
   }
   past_end_ = wanted > until_ || wanted == kForever;
   const bool next_event = goal_->kind >= Kind::kNextEvent;
@@ -178,8 +204,18 @@ absl::Status Conductor::Wait(Driver::Lock& lock, absl::FunctionRef<bool()> done,
     const Instant warning =
         patience.logs ? After(*patience.began, warn_after_ * (int64_t{1} << patience.warnings))
                       : kNever;
-    absl::Status status = driver_.Wait(lock, done, std::min(deadline, warning));
+    const Instant check =
+        interrupted_ ? std::max(next_check_, *patience.began + kCheckInterval) : kNever;
+    absl::Status status = driver_.Wait(lock, done, std::min({deadline, warning, check}));
     if (!absl::IsDeadlineExceeded(status)) return status;
+    if (check < std::min(deadline, warning)) {
+      next_check_ = Now() + kCheckInterval;
+      lock.unlock();
+      const bool interrupted = interrupted_();
+      lock.lock();
+      if (interrupted) return absl::CancelledError("the call was interrupted");
+      continue;
+    }
     if (deadline <= warning) return TimedOut(patience);
     const std::string line = Describe(warn_after_ * (int64_t{1} << patience.warnings++));
     if (session_.Explain().who.empty() && engine_.pacer().is_active()) continue;  // Not yet due.

@@ -32,6 +32,7 @@ class Conductor {
 
   Conductor(const Options& options, Session* session, Dispatcher* dispatcher);
 
+  absl::Status SetStep(StepSize step);
   absl::Status Request(const Goal& goal);
   // The result is that of the Federate call.
   absl::StatusOr<bool> Advance(const Goal& goal, Time timeout);
@@ -60,6 +61,7 @@ class Conductor {
   bool advancing() const { return goal_.has_value(); }
   bool finished() const { return finished_; }
   model::Tag now() const { return now_; }
+  Time next_step() const;
   Time until() const { return until_; }
   void Log(const std::string& line) const { log_(line); }
 
@@ -81,6 +83,7 @@ class Conductor {
   bool IsGranted() const {
     return requested_ && engine_.time().started() && !engine_.time().pending();
   }
+  int64_t NextStep() const;
   void Submit();
   void Complete();
   void MissTheRun();
@@ -91,10 +94,13 @@ class Conductor {
   Driver& driver_;
   core::Engine& engine_;
   Dispatcher& dispatcher_;
-  const model::StepGrid grid_;
+  model::StepGrid grid_;
+  const bool lookahead_is_a_step_;
   const Time until_;
   const Duration warn_after_;
   std::function<void(const std::string&)> log_;
+  const std::function<bool()> interrupted_;
+  Instant next_check_;
 
   Stage stage_ = Stage::kDeclaring;
   model::Tag now_;

@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "federates/sdk/conductor.h"
 #include "federates/sdk/dispatcher.h"
+#include "federates/sdk/errors.h"
 #include "federates/sdk/session.h"
 #include "model/text.h"
 #include "net/crypto.h"
@@ -22,24 +23,7 @@ constexpr int kMaxResults = 10'000;
 constexpr size_t kMaxResultSize = 1024;
 
 [[noreturn]] void Throw(const absl::Status& status) {
-  using enum absl::StatusCode;
-  using Code = Error::Code;
-  static constexpr std::pair<absl::StatusCode, Code> kCodes[] = {
-      {kInvalidArgument, Code::kInvalidArgument},
-      {kNotFound, Code::kNotFound},
-      {kAlreadyExists, Code::kAlreadyExists},
-      {kFailedPrecondition, Code::kWrongState},
-      {kDeadlineExceeded, Code::kTimedOut},
-      {kCancelled, Code::kCancelled},
-      {kAborted, Code::kRunFailed},
-      {kResourceExhausted, Code::kLimitExceeded},
-      {kUnauthenticated, Code::kRefused},
-      {kPermissionDenied, Code::kRefused},
-      {kUnavailable, Code::kUnavailable}};
-  const auto* known =
-      std::ranges::find(kCodes, status.code(), [](const auto& c) { return c.first; });
-  throw Error(known == std::end(kCodes) ? Code::kInternal : known->second,
-              std::string(status.message()));
+  throw Error(sdk::ErrorCodeOf(status.code()), std::string(status.message()));
 }
 
 void Check(const absl::Status& status) {
@@ -69,7 +53,7 @@ struct Federate::Impl {
         conductor(options, session.get(), &dispatcher) {}
 
   ~Impl() {
-    if (conductor.has_left()) return;
+    if (conductor.has_left() || abandoned) return;
     sdk::Driver::Lock lock = driver.Acquire();
     absl::Status status = engine.failure();
     lock.unlock();
@@ -134,6 +118,7 @@ struct Federate::Impl {
   sdk::Conductor conductor;
   std::set<std::string, std::less<>> parameters_read;
   v1::Outcome outcome;
+  bool abandoned = false;
 };
 
 Federate::Federate(const Options& options) : impl_(std::make_unique<Impl>(options)) {}
@@ -168,11 +153,21 @@ std::optional<ParameterText> Federate::FindParameter(std::string_view name, bool
                     : absl::StrCat("; the nearest there is '", model::Nearest(name, names), "'"))));
 }
 
-void Federate::ReportField(const Field& field) {
+std::map<std::string, std::string> Federate::parameters() const {
+  std::map<std::string, std::string> all(impl_->role.parameters().begin(),
+                                         impl_->role.parameters().end());
+  for (const auto& [name, value] : all) impl_->parameters_read.insert(name);
+  return all;
+}
+
+void Federate::Report(const Field& field) {
   if (impl_->conductor.has_left())
     Throw(absl::FailedPreconditionError("this federate has resigned"));
+  if (field.type() == ValueType::kArray)
+    Throw(absl::InvalidArgumentError("a result is a number or a string"));
   auto& results = *impl_->outcome.mutable_results();
-  const auto known = std::ranges::find(results, field.name(), &v1::Result::name);
+  const std::string name = model::AsUtf8(field.name());
+  const auto known = std::ranges::find(results, name, &v1::Result::name);
   if (field.name().size() > core::kMaxNameSize || field.bytes().size() > kMaxResultSize ||
       (known == results.end() && results.size() == kMaxResults)) {
     Throw(absl::InvalidArgumentError(
@@ -180,10 +175,12 @@ void Federate::ReportField(const Field& field) {
                      core::kMaxNameSize, " bytes and texts of up to ", kMaxResultSize)));
   }
   v1::Result& result = known == results.end() ? *results.Add() : *known;
-  result.set_name(field.name());
+  result.set_name(name);
   const Value value{field.name(), field.type(), field.bytes()};
   switch (field.type()) {
+    case ValueType::kArray:
     case ValueType::kBytes:
+    case ValueType::kText:
       return result.set_text(value.bytes);
     case ValueType::kInteger:
       return result.set_integer(value.As<int64_t>());
@@ -246,6 +243,8 @@ void Federate::Remove(ObjectId object, Time timeout) {
   impl_->Sending(timeout, [&](core::Outbox& out) { return out.Remove(object); });
 }
 
+void Federate::SetStep(StepSize step) { Check(impl_->conductor.SetStep(step)); }
+
 bool Federate::Step(Time timeout) {
   return Check(impl_->conductor.Advance({Goal::Kind::kStep}, timeout));
 }
@@ -280,6 +279,7 @@ void Federate::Synchronize(std::string_view label, Time timeout) {
 }
 
 Time Federate::now() const { return impl_->conductor.now().time; }
+Time Federate::next_step() const { return impl_->conductor.next_step(); }
 uint32_t Federate::microstep() const { return impl_->conductor.now().microstep; }
 
 Time Federate::earliest_send() const {
@@ -313,6 +313,12 @@ bool Federate::SleepUntil(Time time, Time timeout) {
 }
 
 void Federate::Resign(Time timeout) { Check(impl_->Resign(timeout)); }
+
+void Federate::Abandon(std::string_view reason) {
+  if (impl_->conductor.has_left() || std::exchange(impl_->abandoned, true)) return;
+  impl_->session->Abandon(std::string(reason.substr(0, kMaxResultSize)));
+}
+
 void Federate::Cancel() { impl_->driver.Cancel(); }
 
 }  // namespace lrd

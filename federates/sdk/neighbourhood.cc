@@ -29,7 +29,7 @@ absl::StatusOr<Neighbourhood> Neighbourhood::Open(const std::string& join_id) {
 }
 
 std::string Neighbourhood::NoteFrom(MemberId member) const {
-  return absl::StrCat(Bytes(&member, sizeof member), password_);
+  return absl::StrCat(Bytes(&member, sizeof member).contents, password_);
 }
 
 void Neighbourhood::OnView(const v1::View& view, const v1::JoinResponse& ticket) {

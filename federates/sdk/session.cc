@@ -7,6 +7,7 @@
 #include <chrono>
 
 #include "absl/strings/str_cat.h"
+#include "model/text.h"
 #include "net/crypto.h"
 #include "net/files.h"
 #include "net/status.h"
@@ -15,15 +16,35 @@
 namespace lrd::sdk {
 namespace {
 
+constexpr Duration kSlice = std::chrono::milliseconds(500);
+
 std::string Choose(const std::string& option, const char* variable) {
   return option.empty() ? net::Environment(variable) : option;
 }
 
-absl::StatusOr<core::Config> ToConfig(const Options& options) {
-  if (options.step.length < Time(0) || options.step.parts <= 0 ||
-      (options.step.length > Time(0) && options.step.length.count() < options.step.parts)) {
+absl::Status CheckStep(StepSize step) {
+  if (step.length < Time(0) || step.parts <= 0 ||
+      (step.length > Time(0) && step.length.count() < step.parts)) {
     return absl::InvalidArgumentError("a step must be at least a nanosecond");
   }
+  return absl::OkStatus();
+}
+
+// Makes a call that waits until the deadline that it is given, in slices if it may be interrupted.
+template <typename Function>
+std::invoke_result_t<Function, Instant> Patiently(const Options& options, Instant deadline,
+                                                  Function call) {
+  for (;;) {
+    auto result = call(options.interrupted ? std::min(deadline, Now() + kSlice) : deadline);
+    if (!absl::IsUnavailable(result.status()) || !options.interrupted ||
+        Now() + kSlice / 2 >= deadline)
+      return result;
+    if (options.interrupted()) return absl::CancelledError("the call was interrupted");
+  }
+}
+
+absl::StatusOr<core::Config> ToConfig(const Options& options) {
+  LRD_RETURN_IF_ERROR(CheckStep(options.step));
   if (options.lookahead.value_or(Time(0)) < Time(0)) {
     return absl::InvalidArgumentError("lookahead cannot be negative");
   }
@@ -48,15 +69,18 @@ absl::StatusOr<std::unique_ptr<Session>> Session::Connect(const Options& options
   LRD_ASSIGN_OR_RETURN(const net::Credential credential, net::LoadCredential(options.credential));
   std::unique_ptr<Session> session(new Session);
   const Instant deadline = After(Now(), options.connect_timeout);
-  LRD_ASSIGN_OR_RETURN(session->client_,
-                       rpc::Client::Connect(options.services, credential, interface, deadline));
+  LRD_ASSIGN_OR_RETURN(session->client_, Patiently(options, deadline, [&](Instant limit) {
+                         return rpc::Client::Connect(options.services, credential, interface,
+                                                     limit);
+                       }));
   v1::ApplyRequest request;
   request.set_federation(Choose(options.federation, "LRD_FEDERATION"));
   request.set_name(config.name);
   request.set_observer(options.observer);
   request.set_application(net::RandomBytes(16));
-  LRD_ASSIGN_OR_RETURN(session->assignment_,
-                       session->client_->Call(&rpc::TaskGroups::Apply, request, deadline));
+  LRD_ASSIGN_OR_RETURN(session->assignment_, Patiently(options, deadline, [&](Instant limit) {
+                         return session->client_->Call(&rpc::TaskGroups::Apply, request, limit);
+                       }));
   if (const v1::Settings& settings = session->assignment_.settings(); !interface.IsLoopback()) {
     interface.ports = {static_cast<uint16_t>(settings.first_port() + 1),
                        static_cast<uint16_t>(settings.last_port())};
@@ -121,6 +145,12 @@ auto Session::Call(Method method, Request request, const char* purpose, Instant 
   auto response = client_->Call(method, request, deadline);
   note({});
   return response;
+}
+
+absl::Status Session::SetStep(StepSize step) {
+  LRD_RETURN_IF_ERROR(CheckStep(step));
+  step_ = step;
+  return absl::OkStatus();
 }
 
 void Session::Join() {
@@ -316,7 +346,7 @@ void Session::Abandon(const std::string& reason) {
   request.set_federation(assignment_.federation());
   request.set_name(assignment_.role().name());
   request.set_incarnation(assignment_.incarnation());
-  request.set_reason(reason);
+  request.set_reason(model::AsUtf8(reason));
   client_->Call(&rpc::Registry::Evict, request, Now() + kQuickCall).IgnoreError();
 }
 

@@ -37,6 +37,8 @@ class Session {
   const v1::Assignment& assignment() const { return assignment_; }
   Driver& driver() { return *driver_; }
 
+  // Before Join().
+  absl::Status SetStep(StepSize step);
   // Declares, joins, and starts the engine at the time that it is admitted to.
   void Join();
   // Tells DataDistribution of a change after the join.

@@ -39,7 +39,7 @@ std::optional<absl::int128> WholeNumber(const Value& value) {
 
 double Value::AsReal() const {
   if (type == ValueType::kReal) return Number<double>(*this);
-  if (type == ValueType::kBytes) Refuse("a number");
+  if (!IsNumber(type)) Refuse("a number");
   return static_cast<double>(*WholeNumber(*this));
 }
 
@@ -56,7 +56,8 @@ uint64_t Value::AsUnsigned(uint64_t max) const {
 }
 
 void Value::Refuse(const char* wanted) const {
-  const std::string actual = type == ValueType::kBytes ? absl::StrCat(bytes.size(), " bytes")
+  const std::string actual = type == ValueType::kArray ? absl::StrCat("an array of ", layout)
+                             : !IsNumber(type)         ? absl::StrCat(bytes.size(), " bytes")
                              : type == ValueType::kReal
                                  ? absl::StrCat("the number ", Number<double>(*this))
                                  : absl::StrCat("the number ", *WholeNumber(*this));
@@ -70,7 +71,8 @@ std::optional<Value> Message::Find(std::string_view name) const {
 }
 
 Value Message::At(std::string_view name) const {
-  if (Value value; FindValue(encoded, name, value)) return {value.name, value.type, value.bytes};
+  if (Value value; FindValue(encoded, name, value))
+    return {value.name, value.type, value.bytes, value.layout};
   std::vector<std::string> names;
   for (const Value& value : values()) names.emplace_back(value.name);
   throw Error(Error::Code::kNotFound,

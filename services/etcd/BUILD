@@ -14,7 +14,7 @@ lrd_library(
         "//net:time",
         "//proto:stored_proto",
         "//services:store",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -29,7 +29,7 @@ lrd_library(
         "//proto:client",
         "//proto:etcd_grpc",
         "//proto:etcd_proto",
-        "@env//:absl",
-        "@env//:grpc",
+        "@lrd_env//:absl",
+        "@lrd_env//:grpc",
     ],
 )

@@ -38,10 +38,12 @@ std::string LeaderKey(std::string_view service) { return absl::StrCat("leader/",
 absl::StatusOr<std::unique_ptr<Election>> Election::Enter(Etcd etcd, Options options) {
   std::unique_ptr<Election> election(new Election(std::move(etcd), std::move(options)));
   for (const Instant deadline = Now() + kPatience;; std::this_thread::sleep_for(kTick)) {
-    const absl::Status status = election->Bid();
+    absl::Status status = election->KeepLease();
+    if (status.ok()) status = election->Bid();
     if (status.ok()) break;
     if (Now() >= deadline) return status;
   }
+  election->renewer_ = std::jthread(std::bind_front(&Election::Renew, election.get()));
   // By then the leaders have seen this copy, so a client that starts later is told of it.
   if (!election->won_) std::this_thread::sleep_for(3 * kTick);
   election->thread_ = std::jthread(std::bind_front(&Election::Run, election.get()));
@@ -50,19 +52,32 @@ absl::StatusOr<std::unique_ptr<Election>> Election::Enter(Etcd etcd, Options opt
 
 Election::~Election() {
   thread_ = {};
+  renewer_ = {};
   if (lease_ != 0) etcd_.Revoke(lease_);
 }
 
+void Election::Pause(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  changed_.wait_for(lock, stop, kTick, [] { return false; });
+}
+
 void Election::Run(const std::stop_token& stop) {
-  for (bool away = false; !stop.stop_requested();) {
+  for (bool told = false; !stop.stop_requested(); Pause(stop)) {
     const absl::Status status = Bid();
+    if (absl::IsDataLoss(status) && !std::exchange(told, true))
+      options_.log(std::string(status.message()));
+  }
+}
+
+// On a thread of its own, so that no slow read can cost the lease.
+void Election::Renew(const std::stop_token& stop) {
+  for (bool away = false; !stop.stop_requested(); Pause(stop)) {
+    const absl::Status status = KeepLease();
     if (!away && !status.ok() && !IsSure()) {
       away = true;
       options_.log(absl::StrCat(status.message(), "; nobody can join until it is back"));
     }
     if (status.ok() && std::exchange(away, false)) options_.log("etcd is back");
-    std::unique_lock lock(mutex_);
-    changed_.wait_for(lock, stop, kTick, [] { return false; });
   }
 }
 
@@ -84,7 +99,8 @@ absl::Status Election::KeepLease() {
 }
 
 absl::Status Election::Bid() {
-  LRD_RETURN_IF_ERROR(KeepLease());
+  const int64_t own = lease_;
+  if (own == 0) return absl::OkStatus();
   LRD_ASSIGN_OR_RETURN(auto live, etcd_.Read("live/"));
   const auto all_under = [&](int64_t lease) {
     return std::ranges::all_of(options_.services, [&](const std::string& service) {
@@ -93,22 +109,22 @@ absl::Status Election::Bid() {
     });
   };
   Etcd::Transaction bid;
-  if (const std::string key = "copy/" + options_.address; live[key].lease != lease_) {
-    etcd_.Put(bid, "live/" + key, options_.address, lease_);
+  if (const std::string key = "copy/" + options_.address; live[key].lease != own) {
+    etcd_.Put(bid, "live/" + key, options_.address, own);
   }
   if (!won_ && all_under(0)) {
     for (const std::string& service : options_.services) {
       etcd_.IfLease(bid, "live/" + LeaderKey(service), 0);
-      etcd_.Put(bid, "live/" + LeaderKey(service), options_.address, lease_);
+      etcd_.Put(bid, "live/" + LeaderKey(service), options_.address, own);
     }
   }
   if (!bid.operations().empty()) {
     LRD_RETURN_IF_ERROR(etcd_.Commit(bid).status());
     LRD_ASSIGN_OR_RETURN(live, etcd_.Read("live/"));
   }
-  if (won_ && !all_under(lease_)) options_.on_deposed();
+  if (won_ && !all_under(own)) options_.on_deposed();
   const std::lock_guard lock(mutex_);
-  won_ = all_under(lease_);
+  won_ = all_under(own) && own == lease_;
   live_ = std::move(live);
   changed_.notify_all();
   return absl::OkStatus();

@@ -56,7 +56,9 @@ class Election {
  private:
   Election(Etcd etcd, Options options) : etcd_(std::move(etcd)), options_(std::move(options)) {}
 
+  void Pause(const std::stop_token& stop);
   void Run(const std::stop_token& stop);
+  void Renew(const std::stop_token& stop);
   absl::Status KeepLease();
   absl::Status Bid();
   void Write(const std::string& store, uint64_t& count, std::string_view key,
@@ -74,6 +76,7 @@ class Election {
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::map<std::string, Etcd::Entry> live_;
+  std::jthread renewer_;
   std::jthread thread_;
 };
 

@@ -11,7 +11,7 @@ lrd_library(
         "//net:status",
         "//proto:node_proto",
         "//services:models",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -25,7 +25,7 @@ lrd_library(
         "//net:crypto",
         "//net:files",
         "//net:status",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -36,7 +36,7 @@ lrd_library(
         "//net:time",
         "//proto:client",
         "//proto:node_proto",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -56,7 +56,7 @@ lrd_library(
         "//net:waker",
         "//proto:client",
         "//services:metrics",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -65,8 +65,9 @@ lrd_library(
     deps = [
         ":catalogue",
         "//net:address",
+        "//net:time",
         "//proto:node_proto",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -74,6 +75,7 @@ lrd_library(
     name = "reporter",
     deps = [
         ":supervisor",
+        "//model:text",
         "//proto:client",
         "//proto:task_group_proto",
     ],
@@ -87,7 +89,7 @@ lrd_library(
         "//net:status",
         "//net:time",
         "//services:input_files",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -97,7 +99,7 @@ lrd_library(
         ":command",
         "//net:descriptor",
         "//net:files",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 

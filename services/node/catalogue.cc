@@ -6,6 +6,7 @@
 #include <set>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "model/text.h"
 #include "model/yaml.h"
@@ -78,6 +79,8 @@ void ResolveArgument(std::string& word, const v1::Model& model, const fs::path& 
 }
 
 Catalogue::Entry ReadEntry(const Yaml& entry, const fs::path& folder) {
+  if (entry.IsMapping() && entry.Has("run"))
+    entry.Fail("a model has a 'command', where a federation file has 'run'");
   entry.Expect({"name", "version", "command", "env", "params"});
   v1::Model model;
   model.set_name(entry["name"].Text());
@@ -90,9 +93,21 @@ Catalogue::Entry ReadEntry(const Yaml& entry, const fs::path& folder) {
       *model.add_parameters() = ReadType(name, type);
   }
   Command command = ReadCommand(entry, "command", folder);
-  for (size_t i = 1; i < command.arguments.size(); ++i)
-    ResolveArgument(command.arguments[i], model, folder, entry["command"]);
-  return {std::move(model), std::move(command)};
+  std::set<std::string> recipe;
+  for (size_t i = 1; i < command.arguments.size(); ++i) {
+    std::string& word = command.arguments[i];
+    const std::string written = word;
+    ResolveArgument(word, model, folder, entry["command"]);
+    if (std::error_code ignored; !word.starts_with('/') || !fs::is_regular_file(word, ignored))
+      recipe.insert(absl::StrCat(i, " ", written));
+  }
+  for (const auto& [name, value] : command.environment)
+    recipe.insert(absl::StrCat("$", name, "=", value));
+  for (const Type& type : model.parameters()) {
+    if (type.has_default_value())
+      recipe.insert(absl::StrCat("{", type.name(), "}=", type.default_value()));
+  }
+  return {std::move(model), std::move(command), absl::StrJoin(recipe, "\n")};
 }
 
 }  // namespace

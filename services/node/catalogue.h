@@ -18,8 +18,9 @@ inline constexpr int kMaxSlots = 4096;
 
 struct Catalogue {
   struct Entry {
-    v1::Model model;  // With no build.
-    Command command;  // Its arguments may have "{parameter}" in them.
+    v1::Model model;     // With no build.
+    Command command;     // Its arguments may have "{parameter}" in them.
+    std::string recipe;  // All of the entry that bears on a result, apart from paths.
   };
 
   std::optional<int> slots;

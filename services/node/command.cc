@@ -48,7 +48,10 @@ Command ReadCommand(const Yaml& entry, const std::string& key, const fs::path& f
                     bool must_exist) {
   Command command{.folder = folder};
   const Yaml words = entry[key];
-  for (const Yaml& word : words.OneOrMore()) command.arguments.push_back(word.Text());
+  for (const Yaml& word : words.OneOrMore()) {
+    if (word.IsMapping()) word.Fail("put quotes round an argument that has { } or ': ' in it");
+    command.arguments.push_back(word.Text());
+  }
   if (command.arguments.empty()) {
     words.Fail(absl::StrCat("'", key, "' needs a program"));
   } else if (!words.IsList() && command.arguments[0].find(' ') != std::string::npos) {
@@ -64,8 +67,9 @@ Command ReadCommand(const Yaml& entry, const std::string& key, const fs::path& f
   return command;
 }
 
-absl::StatusOr<std::string> BuildOf(const Command& command) {
+absl::StatusOr<std::string> BuildOf(const Command& command, std::string_view recipe) {
   net::Digest digest;
+  digest.Add(recipe);
   for (const std::string& word : command.arguments) {
     if (std::error_code ignored; word.starts_with('/') && fs::is_regular_file(word, ignored)) {
       LRD_RETURN_IF_ERROR(net::ReadBlocks(word, [&](std::string_view block) {

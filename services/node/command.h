@@ -28,8 +28,9 @@ struct Command {
 Command ReadCommand(const model::Yaml& entry, const std::string& key,
                     const std::filesystem::path& folder, bool must_exist = true);
 
-// A hash of the program, and of the other files that the command names by their full paths.
-absl::StatusOr<std::string> BuildOf(const Command& command);
+// A hash of the program, of the other files that the command names by their full paths, and of
+// `recipe`.
+absl::StatusOr<std::string> BuildOf(const Command& command, std::string_view recipe = {});
 
 // The variables by which a federate finds the services.
 std::map<std::string, std::string> FederateEnvironment(const std::string& services,

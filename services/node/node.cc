@@ -31,6 +31,7 @@ constexpr Duration kSeekTime = 1s;
 constexpr Duration kFetchTimeout = 60s;
 // How long the federates of a vanished `lrd run` are left running.
 constexpr Duration kOrphanGrace = 5s;
+constexpr Duration kLongAbsence = 60s;
 constexpr Duration kLongestStop = 4s;
 
 void AddProcess(pid_t pid, const Metrics::Labels& labels, Metrics& metrics) {
@@ -95,9 +96,20 @@ class Node {
       if (news.work) Assign(*news.work);
       Poll();
       if (news.status.ok()) continue;
-      if (shares_.empty() ? sought : news.temporary && Now() > news.answered + kOrphanGrace) break;
+      const Duration away = Now() - news.answered;
+      if (shares_.empty() ? sought : news.temporary && away > kOrphanGrace) break;
+      if (sought && away > kLongAbsence) TurnToOthers();
     }
     return absl::OkStatus();
+  }
+
+  // Lasting services that have come elsewhere may have the same tasks; if not, they say so.
+  void TurnToOthers() {
+    const auto others = rpc::Client::Connect(options_.services, options_.credential,
+                                             options_.interface, Now() + kTick);
+    if (!others.ok()) return;
+    const auto nodes = (*others)->Call(&rpc::TaskGroups::ListNodes, v1::Empty(), Now() + kSeekTime);
+    if (nodes.ok() && !nodes->temporary()) link_->client().Add((*others)->addresses());
   }
 
   void Stop() {

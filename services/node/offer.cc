@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "absl/strings/str_cat.h"
+#include "net/time.h"
 
 namespace lrd::services {
 
@@ -20,14 +21,22 @@ v1::Node Offer::Make() {
     const Catalogue::Entry& entry = catalogue_.entries[i];
     std::string files;
     for (const std::string& word : entry.command.arguments) {
-      if (struct stat facts{}; word.starts_with('/') && stat(word.c_str(), &facts) == 0) {
+      if (struct stat facts{};
+          word.starts_with('/') && stat(word.c_str(), &facts) == 0 && S_ISREG(facts.st_mode)) {
         absl::StrAppend(&files, facts.st_size, " ", facts.st_ctim.tv_sec, ".",
                         facts.st_ctim.tv_nsec, " ");
       }
     }
-    if (std::exchange(builds_[i].files, files) != files)
-      builds_[i].hash = BuildOf(entry.command).value_or("unreadable");
-    (*node.add_models() = entry.model).set_build(builds_[i].hash);
+    Build& build = builds_[i];
+    if (!build.next.valid() && std::exchange(build.files, files) != files) {
+      build.next = std::async(std::launch::async, [&entry] {
+        return BuildOf(entry.command, entry.recipe).value_or("unreadable");
+      });
+    }
+    if (build.next.valid() &&
+        (build.hash.empty() || build.next.wait_for(Duration(0)) == std::future_status::ready))
+      build.hash = build.next.get();
+    (*node.add_models() = entry.model).set_build(build.hash.empty() ? "unreadable" : build.hash);
   }
   return node;
 }

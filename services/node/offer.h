@@ -1,6 +1,7 @@
 #ifndef LRD_SERVICES_NODE_OFFER_H_
 #define LRD_SERVICES_NODE_OFFER_H_
 
+#include <future>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,7 @@ class Offer {
   struct Build {
     std::string files;  // Their sizes and times when they were hashed.
     std::string hash;
+    std::future<std::string> next;  // A large program takes too long to hash between two offers.
   };
 
   const Catalogue& catalogue_;

@@ -1,5 +1,6 @@
 #include "services/node/reporter.h"
 
+#include "model/text.h"
 #include "proto/client.h"
 
 namespace lrd::services {
@@ -61,7 +62,7 @@ void Reporter::OnEvent(const std::string& federation, const Supervisor::Process&
   report.set_name(process.name);
   report.set_incarnation(process.incarnation);
   report.set_event(event);
-  report.set_failure(failure);
+  report.set_failure(model::AsUtf8(failure));
   report.set_node(node_);
   queued_.notify_one();
 }

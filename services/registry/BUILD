@@ -16,7 +16,7 @@ lrd_library(
         "//net:time",
         "//proto:registry_proto",
         "//proto:stored_proto",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 

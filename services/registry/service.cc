@@ -50,6 +50,11 @@ class RegistryService final : public Base, public Hosted {
     timer_ = std::jthread([this](const std::stop_token& stop) { RunTimer(stop); });
   }
 
+  void EndWatches() override {
+    const std::lock_guard lock(mutex_);
+    watchers_.EndAll();
+  }
+
   void Collect(Metrics& metrics) override {
     const std::lock_guard lock(mutex_);
     for (const auto& [id, federation] : table_) {

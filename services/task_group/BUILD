@@ -28,7 +28,7 @@ lrd_library(
         "//proto:stored_proto",
         "//proto:task_group_proto",
         "//services:input_files",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -44,7 +44,7 @@ lrd_library(
         "//services:input_files",
         "//services:models",
         "//services:store",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -60,8 +60,7 @@ lrd_library(
         "//net:status",
         "//services:metrics",
         "//services:table",
-        "@env//:absl",
-        "@env//:protobuf",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -72,8 +71,8 @@ lrd_library(
         ":task_group",
         "//net:time",
         "//proto:node_proto",
-        "@env//:absl",
-        "@env//:protobuf",
+        "@lrd_env//:absl",
+        "@lrd_env//:protobuf",
     ],
 )
 
@@ -92,7 +91,7 @@ lrd_library(
         "//net:status",
         "//proto:task_group_proto",
         "//services:models",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -100,6 +99,6 @@ lrd_test(
     name = "node_pool_test",
     deps = [
         ":node_pool",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )

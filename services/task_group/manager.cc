@@ -4,7 +4,6 @@
 #include <chrono>
 
 #include "absl/strings/str_cat.h"
-#include "google/protobuf/util/message_differencer.h"
 #include "model/text.h"
 #include "net/status.h"
 
@@ -20,6 +19,14 @@ constexpr int kDetachedGroupsKept = 256;
 constexpr Duration kLinger = 5s;
 constexpr size_t kEndedOutputBytes = 1 << 20;
 
+// Whatever the passing of time does to a group changes one of these.
+std::vector<int> StatesOf(const v1::Group& group) {
+  std::vector<int> states = {group.phase()};
+  for (const v1::Seat& seat : group.seats())
+    states.insert(states.end(), {seat.state(), static_cast<int>(seat.incarnation())});
+  return states;
+}
+
 }  // namespace
 
 Manager::Manager(Store groups, Store files, net::PortRange ports, Listener listener, Instant now)
@@ -30,6 +37,14 @@ Manager::Manager(Store groups, Store files, net::PortRange ports, Listener liste
       listener_(std::move(listener)) {
   for (const auto& [id, group] : table_) {
     last_serial_ = std::max({last_serial_, group.stored().serial(), group.stored().ended_serial()});
+    if (std::ranges::all_of(group.group().seats(),
+                            [](const v1::Seat& s) { return s.node_name().empty(); }))
+      continue;
+    v1::OutputReport notice;
+    notice.set_serial(1);
+    notice.add_lines()->set_text(
+        "the services have been restarted, and do not have the output from before that");
+    outputs_[id].Add(notice);
   }
 }
 
@@ -87,10 +102,9 @@ Manager::Round Manager::Tick(Instant now) {
   Round round;
   for (auto& [id, group] : table_) {
     if (!group.ended()) {
-      const v1::Group before = group.group();
+      const std::vector<int> before = StatesOf(group.group());
       group.Advance(now);
-      if (!google::protobuf::util::MessageDifferencer::Equals(before, group.group()))
-        Commit(group, now);
+      if (StatesOf(group.group()) != before) Commit(group, now);
     }
     round.orders.push_back(group.PendingOrders());
   }
@@ -151,9 +165,10 @@ absl::StatusOr<v1::Group> Manager::Find(const std::string& wanted, bool or_ended
                                             wanted.empty() ? "" : "'" + wanted + "' ",
                                             "is running; start one with `lrd run`"));
   }
-  return absl::NotFoundError(absl::StrCat("name one of the running federations",
-                                          or_ended ? "" : " in LRD_FEDERATION", ": ",
-                                          model::ListNames(running)));
+  return absl::NotFoundError(
+      absl::StrCat(matches.empty() ? "no federation '" + wanted + "' is running; " : "",
+                   "name one of the running federations", or_ended ? "" : " in LRD_FEDERATION",
+                   ": ", model::ListNames(running)));
 }
 
 v1::Groups Manager::List(Instant now) {

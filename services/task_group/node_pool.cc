@@ -113,8 +113,9 @@ void NodePool::HandOut(const std::vector<TaskGroup*>& groups) {
       auto& shares = *all[seat.node()].mutable_shares();
       if (shares.empty() || shares.rbegin()->federation() != group.federation()) {
         shares.Add()->set_federation(group.federation());
-        *shares.rbegin()->mutable_files() = group.files();
       }
+      if (seat.state() == v1::Seat::STATE_VACANT && shares.rbegin()->files().empty())
+        *shares.rbegin()->mutable_files() = group.files();
       v1::Job& job = *shares.rbegin()->add_jobs();
       job.set_name(seat.role().name());
       job.set_incarnation(seat.incarnation());

@@ -149,9 +149,9 @@ absl::StatusOr<std::vector<Placement>> Place(const v1::Group& group,
     if (never.empty())
       return absl::ResourceExhaustedError(
           absl::StrCat("no slot is free for ", model::ListNames(waiting)));
-    return absl::NotFoundError(absl::StrCat("the nodes that suit it have ", never.size(),
-                                            " too few slots, even when idle: none is left for ",
-                                            model::ListNames(never)));
+    return absl::NotFoundError(
+        absl::StrCat("the nodes that suit it have too few slots, even when idle: none is left for ",
+                     model::ListNames(never)));
   }
   std::vector<Placement> placements;
   for (size_t node = 0; node < nodes.size(); ++node) {

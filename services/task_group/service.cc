@@ -28,9 +28,9 @@ using Context = grpc::ServerContext;
 
 class TaskGroupService final : public Base, public Hosted {
  public:
-  TaskGroupService(Store groups, Store files, net::PortRange ports, bool temporary)
-      : temporary_(temporary),
-        manager_(std::move(groups), std::move(files), ports,
+  TaskGroupService(Store groups, Store files, TaskGroupOptions options)
+      : options_(std::move(options)),
+        manager_(std::move(groups), std::move(files), options_.ports,
                  {.on_group = [this](const v1::Group& g) { watchers_.Publish(g.federation(), g); },
                   .on_work = std::bind_front(&Watchers<v1::Work>::Publish, &node_watchers_)},
                  Now()) {}
@@ -43,6 +43,12 @@ class TaskGroupService final : public Base, public Hosted {
     const v1::Groups groups = manager_.List(Now());
     for (const v1::Group& group : groups.groups()) Follow(group.federation());
     reconciler_ = std::jthread([this](const std::stop_token& stop) { Reconcile(stop); });
+  }
+
+  void EndWatches() override {
+    const std::lock_guard lock(mutex_);
+    watchers_.EndAll();
+    node_watchers_.EndAll();
   }
 
   void Collect(Metrics& metrics) override {
@@ -96,14 +102,14 @@ class TaskGroupService final : public Base, public Hosted {
     const std::lock_guard lock(mutex_);
     const absl::StatusOr<bool> news = manager_.nodes().Offer(*request, Now());
     if (news.value_or(false)) Wake();
-    response->set_temporary(temporary_);
+    response->set_temporary(options_.temporary);
     return Reply(news.status());
   }
 
   grpc::Status ListNodes(Context*, const v1::Empty*, v1::Nodes* response) override {
     const std::lock_guard lock(mutex_);
     *response = manager_.nodes().List();
-    response->set_temporary(temporary_);
+    response->set_temporary(options_.temporary);
     return grpc::Status::OK;
   }
 
@@ -230,6 +236,7 @@ class TaskGroupService final : public Base, public Hosted {
       waiting.unlock();
       std::unique_lock lock(mutex_);
       for (const auto& action : actions) action();
+      if (!options_.is_open()) continue;
       const Manager::Round round = manager_.Tick(Now());
       lock.unlock();
       for (const TaskGroup::Orders& order : round.orders) CarryOut(order);
@@ -259,7 +266,7 @@ class TaskGroupService final : public Base, public Hosted {
   }
 
   std::atomic<rpc::Client*> others_ = nullptr;
-  const bool temporary_;
+  const TaskGroupOptions options_;
   std::mutex mutex_;
   Watchers<v1::Group> watchers_;
   Watchers<v1::Work> node_watchers_;
@@ -276,9 +283,9 @@ class TaskGroupService final : public Base, public Hosted {
 
 }  // namespace
 
-std::unique_ptr<Hosted> NewTaskGroupService(Store groups, Store files, net::PortRange ports,
-                                            bool temporary) {
-  return std::make_unique<TaskGroupService>(std::move(groups), std::move(files), ports, temporary);
+std::unique_ptr<Hosted> NewTaskGroupService(Store groups, Store files, TaskGroupOptions options) {
+  return std::make_unique<TaskGroupService>(std::move(groups), std::move(files),
+                                            std::move(options));
 }
 
 }  // namespace lrd::services

@@ -24,6 +24,7 @@ constexpr Duration kObserverGrace = 1s;
 constexpr Duration kPlacementGrace = 4s;
 // An owner whose connection merely broke is back by then.
 constexpr Duration kOwnerGrace = 5s;
+constexpr Duration kFirstOwnerGrace = 60s;
 constexpr int kMaxSeats = 4096;
 
 bool IsObserver(const v1::Seat& seat) { return seat.role().terms().observer(); }
@@ -78,7 +79,11 @@ absl::StatusOr<TaskGroup::Stored> TaskGroup::New(const v1::AnnounceRequest& requ
 }
 
 TaskGroup::TaskGroup(Stored stored, Instant now)
-    : stored_(std::move(stored)), created_(now), elapsed_before_(group().elapsed_ns()) {}
+    : stored_(std::move(stored)),
+      created_(now),
+      elapsed_before_(group().elapsed_ns()),
+      abandoned_(group().settings().owned() ? now + kFirstOwnerGrace : kNever),
+      stuck_(now) {}
 
 Duration TaskGroup::Elapsed(Instant now) const {
   if (stored_.ended_serial() != 0 || !group().placed()) return Duration(group().elapsed_ns());
@@ -91,7 +96,7 @@ void TaskGroup::Stamp(Instant now) {
 
 void TaskGroup::CountOwner(int change, Instant now) {
   owners_ += change;
-  abandoned_ = owners_ == 0 && !group().settings().detached() ? now : kNever;
+  abandoned_ = owners_ == 0 && group().settings().owned() ? now + kOwnerGrace : kNever;
 }
 
 std::vector<const v1::Seat*> TaskGroup::Unplaced() const {
@@ -111,8 +116,8 @@ bool TaskGroup::OnPlacement(const absl::StatusOr<std::vector<Placement>>& placem
   const bool queues =
       group.placed() || queueing == v1::Settings::QUEUEING_ALWAYS ||
       (queueing == v1::Settings::QUEUEING_FOR_SLOTS && absl::IsResourceExhausted(status));
-  if (absl::IsInvalidArgument(status) ||
-      (!status.ok() && !queues && now >= created_ + kPlacementGrace)) {
+  if (queues) stuck_ = now;
+  if (absl::IsInvalidArgument(status) || (!status.ok() && now >= stuck_ + kPlacementGrace)) {
     Fail(absl::StrCat("it cannot be placed: ", status.message(),
                       absl::IsResourceExhausted(status) ? "; --queue waits for one" : ""));
     return true;
@@ -262,7 +267,7 @@ void TaskGroup::Lose(v1::Seat& seat, const std::string& reason, Instant now) {
   if (group().phase() == v1::Group::PHASE_FAILED || seat.state() == v1::Seat::STATE_LOST) return;
   const bool finished = seat.state() == v1::Seat::STATE_FINISHED;
   seat.set_state(v1::Seat::STATE_LOST);
-  seat.set_error(reason);
+  seat.set_error(model::AsUtf8(reason));
   const std::string& name = seat.role().name();
   const v1::LossPolicy policy = seat.role().terms().on_loss();
   if (IsObserver(seat) || policy == v1::LOSS_POLICY_CONTINUE) return;
@@ -283,11 +288,11 @@ void TaskGroup::Lose(v1::Seat& seat, const std::string& reason, Instant now) {
 void TaskGroup::Fail(const std::string& error) {
   if (ended()) return;
   stored_.mutable_group()->set_phase(v1::Group::PHASE_FAILED);
-  stored_.mutable_group()->set_error(error);
+  stored_.mutable_group()->set_error(model::AsUtf8(error));
 }
 
 void TaskGroup::CheckLimits(Instant now) {
-  if (now >= After(abandoned_, kOwnerGrace)) Fail("the lrd run that started it has gone");
+  if (now >= abandoned_) Fail("the lrd run that started it has gone");
   // The registry needs a witness to evict, and none is left.
   if (now >= After(stranded_, Duration(group().settings().silence_timeout_ns())))
     Fail("the nodes of all of its federates have gone");
@@ -336,8 +341,13 @@ void TaskGroup::MaybeFinish() {
         seat.state() == v1::Seat::STATE_FINISHED && seat.role().launched() && !seat.exited();
     if (running || IsAwaited(seat) || seat.state() == v1::Seat::STATE_READY) return;
   }
-  if (!std::ranges::all_of(view_->members(), [](const auto& m) { return m.terms().observer(); }))
-    return;
+  // A host may die between a member's handing in its results and its leaving.
+  const auto is_over = [&](const v1::Member& member) {
+    const v1::Seat* seat = FindSeat(member.name());
+    return member.terms().observer() ||
+           (seat != nullptr && seat->state() == v1::Seat::STATE_FINISHED && seat->exited());
+  };
+  if (!std::ranges::all_of(view_->members(), is_over)) return;
   const auto finished = [](const v1::Seat& seat) {
     return !IsObserver(seat) && seat.state() == v1::Seat::STATE_FINISHED;
   };

@@ -78,7 +78,8 @@ class TaskGroup {
   Instant created_;  // Or placed, if that was later.
   Duration elapsed_before_;
   int owners_ = 0;
-  Instant abandoned_ = kNever;
+  Instant abandoned_;  // When it fails for want of an owner.
+  Instant stuck_;      // Since when it has lacked what it does not queue for.
   Instant stranded_ = kNever;
   std::map<std::string, Instant> restarted_;  // When each seat's wait for a federate began anew.
   Instant observers_deadline_ = kNever;

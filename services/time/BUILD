@@ -27,7 +27,7 @@ lrd_library(
         "//net:time",
         "//proto:stored_proto",
         "//proto:time_proto",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 

@@ -48,6 +48,11 @@ class TimeService final
 
   grpc::Service* service() override { return this; }
 
+  void EndWatches() override {
+    const std::lock_guard lock(mutex_);
+    watchers_.EndAll();
+  }
+
   void Collect(Metrics& metrics) override {
     const std::lock_guard lock(mutex_);
     for (const auto& [id, timeline] : table_) AddReports(id, timeline.Status(Now()), metrics);

@@ -7,7 +7,7 @@ lrd_library(
     deps = [
         "//net:descriptor",
         "//net:time",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -19,7 +19,7 @@ lrd_binary(
         "//net:crypto",
         "//net:seal",
         "//net:udp_socket",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -27,7 +27,7 @@ lrd_binary(
     name = "zeromq",
     deps = [
         ":ranks",
-        "@env//:absl",
-        "@env//:zeromq",
+        "@lrd_env//:absl",
+        "@lrd_env//:zeromq",
     ],
 )

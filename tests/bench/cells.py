@@ -20,6 +20,7 @@ class Cell:
     offload: bool = True
     least_seconds: float = 0  # For a case that takes long to settle.
     flags: tuple[str, ...] = ()  # For `lrd bench`.
+    interface: str = ""  # "python" or "grpc", instead of C++.
     aim: str = ""
     # What the aim comes to. Raises KeyError if a peer that it needs is missing.
     target: Callable[[Figures], float] | None = None
@@ -29,6 +30,7 @@ class Cell:
         """Names the row."""
         where = "one host" if self.place == "one" else "across hosts"
         words = [where, self.workload, f"N={self.processes}", f"{self.size} B"]
+        words += [self.interface] if self.interface else []
         words += [f"{self.loss}% loss"] if self.loss else []
         words += [] if self.offload else ["offload off"]
         words += [" ".join(self.flags)] if self.flags else []
@@ -121,5 +123,26 @@ def without_peers() -> Iterator[Cell]:
             yield Cell(place, "lockstep", 4, STEPS, flags=("--compute", compute))
 
 
-WITH_PEERS = [*on_one_host(), *across_hosts()]
-CELLS = [*WITH_PEERS, *without_peers()]
+def interfaces() -> Iterator[Cell]:
+    """The rows that show what Python and the gateway cost."""
+    for interface in ("", "python", "grpc"):
+        for size in (64, 1 << 20):
+            for workload, figure in (
+                ("lockstep", STEPS),
+                ("pingpong", "p50_us"),
+                ("fanout", MESSAGES),
+            ):
+                yield Cell("one", workload, 2, figure, size, interface=interface)
+
+
+def python_lockstep() -> Iterator[Cell]:
+    """The rows in which Python is to beat SIL Kit's C++."""
+    for n in (2, 4, 8, 16):
+        yield Cell(
+            "one", "lockstep", n, STEPS, interface="python", aim="silkit", target=times(1, "silkit")
+        )
+
+
+WITH_PEERS = [*on_one_host(), *across_hosts(), *python_lockstep()]
+# By their titles, so that each is run once, and with the peers if it has any.
+CELLS = list({c.title: c for c in [*interfaces(), *without_peers(), *WITH_PEERS]}.values())

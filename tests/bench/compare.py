@@ -39,6 +39,12 @@ def lrd_command(cell: Cell, seconds: float) -> list[str]:
         "--seconds",
         str(seconds),
     ]
+    if cell.interface:
+        path = f"PYTHONPATH={ROOT}/bazel-bin/federates/python:{ROOT}/bazel-bin/federates/examples"
+        command += [
+            "--program",
+            f"{path} {sys.executable} -B {ROOT}/tests/bench/federate.py {cell.interface}",
+        ]
     if cell.place == "hosts":
         command += ["--interface", "eth0", "--launcher", HOSTS + " on {}"]
     return command

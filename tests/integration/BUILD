@@ -7,7 +7,7 @@ lrd_integration_test(
     data = ["//federates/combat"],
     deps = [
         ":process",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -15,7 +15,7 @@ lrd_integration_test(
     name = "messages_test",
     deps = [
         ":federation",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -25,7 +25,7 @@ lrd_integration_test(
     deps = [
         ":process",
         ":puppets",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -36,7 +36,7 @@ lrd_integration_test(
         ":process",
         "//net:udp_socket",
         "//proto:client",
-        "@env//:grpc",
+        "@lrd_env//:grpc",
     ],
 )
 
@@ -47,7 +47,7 @@ lrd_library(
         "//proto:client",
         "//proto:task_group_proto",
         "//services:server",
-        "@env//:gtest",
+        "@lrd_env//:gtest",
     ],
 )
 
@@ -56,9 +56,9 @@ lrd_library(
     deps = [
         "//net:files",
         "//net:time",
-        "@env//:absl",
-        "@env//:gtest",
-        "@env//:json",
+        "@lrd_env//:absl",
+        "@lrd_env//:gtest",
+        "@lrd_env//:json",
     ],
 )
 
@@ -67,7 +67,7 @@ lrd_library(
     deps = [
         ":process",
         "//net:files",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -96,7 +96,7 @@ lrd_integration_test(
         ":process",
         ":puppets",
         "//model:text",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -108,7 +108,7 @@ lrd_integration_test(
         ":federation",
         ":process",
         "//proto:client",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -117,7 +117,7 @@ lrd_integration_test(
     deps = [
         ":federation",
         ":process",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -132,7 +132,7 @@ lrd_integration_test(
         ":process",
         ":puppets",
         "//model:text",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -154,7 +154,7 @@ lrd_integration_test(
         ":federation",
         ":process",
         ":puppets",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -168,7 +168,7 @@ lrd_integration_test(
         ":cluster",
         ":process",
         ":puppets",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -178,7 +178,7 @@ lrd_integration_test(
     deps = [
         ":cluster",
         ":process",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -196,14 +196,14 @@ lrd_integration_test(
     name = "failover_test",
     data = [
         ":puppet",
-        "@env//:etcd",
+        "@lrd_env//:etcd",
     ],
     deps = [
         ":cluster",
         ":process",
         ":puppets",
         "//services/etcd:election",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -216,7 +216,7 @@ lrd_integration_test(
     deps = [
         ":cluster",
         ":process",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -224,6 +224,6 @@ lrd_library(
     name = "cluster",
     deps = [
         ":process",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )

@@ -76,6 +76,20 @@ TEST(ExperimentsTest, ARunHasItsOwnFolderAndTimeLimit) {
     EXPECT_EQ(Contents(ScratchPath(absl::StrCat("out/seed=", seed, "/output.txt"))), "once");
 }
 
+TEST(ExperimentsTest, SweptFilesMayBeAddedButNotChanged) {
+  WriteScratchFile("model.sh", absl::StrCat("cat *.map >seen\nexec ",
+                                            Runfile("tests/integration/puppet"), "\n"));
+  for (const char* name : {"a.map", "b.map"}) WriteScratchFile(name, name);
+  const std::string file = TaskFile("t", "until: 0s", {"name: a, run: [sh, model.sh]"});
+  for (const char* values : {"a.map=a.map", "a.map=a.map,b.map"})
+    EXPECT_EQ(Process(Experiment(file, {"--sweep", values})).Wait(), 0);
+  EXPECT_EQ(Contents(ScratchPath("out/a.map=b.map,seed=0/seen")), "b.map");
+  WriteScratchFile("a.map", "changed");
+  Process again(Experiment(file, {"--sweep", "a.map=a.map"}));
+  EXPECT_EQ(again.Wait(), 2);
+  EXPECT_THAT(again.err(), HasSubstr("the file a.map has changed"));
+}
+
 TEST(ExperimentsTest, ItResumesUnlessTheFederationHasChanged) {
   const std::string file = TaskFile("t", "until: 100ms", {Puppet("name: a")});
   const Words command = Experiment(file, {"--seeds", "1..20", "--jobs", "2"});

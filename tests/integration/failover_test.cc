@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <future>
 #include <iostream>
+#include <optional>
 
 #include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
@@ -23,7 +24,7 @@ constexpr char kUrl[] = "etcd://10.88.0.254:2379";
 class FailoverTest : public ::testing::Test {
  protected:
   FailoverTest()
-      : etcd_({Runfile("external/env/etcd"), "--data-dir", ScratchPath("etcd"),
+      : etcd_({Runfile("external/lrd_env/etcd"), "--data-dir", ScratchPath("etcd"),
                "--listen-client-urls", "http://10.88.0.254:2379", "--advertise-client-urls",
                "http://10.88.0.254:2379", "--listen-peer-urls", "http://127.0.0.1:2380"}) {
     etcd_.WaitFor("serving insecure client requests");
@@ -94,6 +95,19 @@ TEST_F(FailoverTest, KillingTheActiveServicesCostsNoStepAndNoState) {
   }
 }
 
+TEST_F(FailoverTest, AnExperimentGoesOnWithTheStandby) {
+  Process active(Serve(1));
+  active.WaitFor("serving");
+  Process standby(Serve(2));
+  standby.WaitFor("standing by");
+  Process node(NodeCommand(3, PuppetCatalogue()));
+  Process run(LrdOn(4, {"run", TaskFile("t", "until: 200ms", {"name: a, model: puppet"}), "--seeds",
+                        "1..12", "--out", ScratchPath("out"), "--json", "--queue"}));
+  WaitUntil("a row", [] { return std::filesystem::exists(ScratchPath("out/results.csv")); });
+  active.Signal(SIGKILL);
+  EXPECT_EQ(run.json().at("counts").at("finished"), 12);
+}
+
 TEST_F(FailoverTest, EachServiceFailsOverByItselfAndAStalledLeaderStandsDown) {
   Process others(Serve(1, {"registry", "task-group", "data"}));
   others.WaitFor("serving");
@@ -115,6 +129,19 @@ TEST_F(FailoverTest, EachServiceFailsOverByItselfAndAStalledLeaderStandsDown) {
   active.WaitFor(R"(deposed[^]*standing by)");
   EXPECT_EQ(Ask({"status"}).at("federations").at(0).at("rate"), 0.5);
   ExpectAJoin("late", Now());
+}
+
+TEST_F(FailoverTest, ALeaderThatIsRestartedAtOnceKeepsItsNodes) {
+  std::optional<Process> active(Serve(1));
+  active->WaitFor("serving");
+  Process node(NodeCommand(3, PuppetCatalogue()));
+  Process run(LrdOn(2, {"run", TaskFile("t", "", {"name: a, model: puppet"}), "--queue"}));
+  WaitForSteps(run, "a");
+  // It stands by until its own old lease has run out.
+  active.emplace(Serve(1));
+  active->WaitFor("has taken over|serving");
+  ExpectAJoin("late", Now());
+  WaitForSteps(run, "a");
 }
 
 TEST_F(FailoverTest, WithoutEtcdARunStepsOnAndTheServicesComeBack) {

@@ -127,7 +127,7 @@ TEST(MessagesTest, EverySizeArrivesWholeOrIsRefused) {
   std::vector<uint64_t> words(kLimit / 8 + 1);
   std::seed_seq seed{1};
   std::ranges::generate(words, std::mt19937_64(seed));
-  const std::string_view bytes = Bytes(words.data(), kLimit + 1);
+  const std::string_view bytes = Bytes(words.data(), kLimit + 1).contents;
   Federation run(9s);
   run.Add("a", {.step = 1s}, [&](Federate& f) {
     const Class blob = f.Publish("Blob");

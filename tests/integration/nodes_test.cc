@@ -66,7 +66,7 @@ TEST(NodesTest, ATaskThatCannotBePlacedSaysWhatIsMissing) {
       {"model: pupet", "a needs the model pupet, which no node offers; the nearest is 'puppet'"},
       {"model: puppet, version: 2", "the model puppet 2, of which the nodes offer only 1"},
       {"model: puppet, labels: [gpu]", "on a node with the labels gpu=true"},
-      {"model: puppet, count: 3", "1 too few slots, even when idle"},
+      {"model: puppet, count: 3", "too few slots, even when idle: none is left for a-3"},
       {"model: puppet, params: {crash: 1s}", "has no parameter 'crash'; did you mean 'crash_at'?"},
       {"model: puppet, params: {crash_at: 5}", "'crash_at' is '5', but must be a time"}};
   std::vector<std::unique_ptr<Process>> runs;
@@ -220,6 +220,11 @@ TEST(NodesTest, DifferentBuildsOfOneVersionAreReported) {
   WriteScratchFile("v3.sh", Contents(ScratchPath("v2.sh")));
   WaitUntil("the new build to be seen",
             [] { return Ask({"models"}).at("models").at(1).at("builds").size() == 1; });
+  cluster.AddNode(
+      3,
+      PuppetCatalogue(
+          "  - {name: twin, command: [sh, ./v2.sh], params: {n: {type: number, default: 1}}}\n"));
+  EXPECT_EQ(Ask({"models"}).at("models").at(1).at("builds").size(), 2);
 }
 
 TEST(NodesTest, ANodeHasNothingToDoWithThoseWhoLackItsCredential) {

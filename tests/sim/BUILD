@@ -9,7 +9,7 @@ lrd_library(
         ":reference",
         ":scenario",
         ":simulation",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -30,7 +30,7 @@ lrd_library(
         ":random",
         ":scenario",
         "//model:tag",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -49,7 +49,7 @@ lrd_library(
         ":model",
         ":record",
         "//federates/sdk/core:engine",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -64,7 +64,7 @@ lrd_library(
         "//model:text",
         "//multicast:link",
         "//net:shared_memory",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -80,7 +80,7 @@ lrd_library(
         ":scenario",
         "//proto:task_group_proto",
         "//proto:time_proto",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -99,7 +99,7 @@ lrd_library(
         "//model:text",
         "//net:time",
         "//proto:common_proto",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -123,8 +123,8 @@ lrd_binary(
         ":checkers",
         ":scheduler",
         ":simulation",
-        "@env//:absl",
-        "@env//:cli11",
+        "@lrd_env//:absl",
+        "@lrd_env//:cli11",
     ],
 )
 

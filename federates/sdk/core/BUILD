@@ -18,7 +18,7 @@ lrd_library(
     deps = [
         ":parts",
         "//model:text",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -35,7 +35,7 @@ lrd_library(
         "//net:status",
         "//proto:data_proto",
         "//proto:registry_proto",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -44,7 +44,7 @@ lrd_library(
     deps = [
         ":membership",
         ":parts",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -62,7 +62,7 @@ lrd_library(
         ":object_table",
         ":records",
         "//net:byte_queue",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -70,7 +70,7 @@ lrd_library(
     name = "inbox",
     deps = [
         ":delivery",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -88,7 +88,7 @@ lrd_library(
         "//net:crypto",
         "//proto:peer_proto",
         "//proto:registry_proto",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -101,7 +101,7 @@ lrd_library(
         "//model:text",
         "//net:crypto",
         "//net:status",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -118,7 +118,7 @@ lrd_library(
         ":subscriber",
         ":time_keeper",
         "//multicast:transport",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -127,7 +127,7 @@ lrd_library(
     deps = [
         ":inbox",
         ":publisher",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -137,7 +137,7 @@ lrd_library(
         ":history",
         ":record_writer",
         "//proto:peer_proto",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -158,6 +158,7 @@ lrd_library(
         "//multicast:frames",
         "//net:byte_queue",
         "//net:bytes",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -169,7 +170,7 @@ lrd_library(
         ":membership",
         ":parts",
         "//multicast:transport",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -178,7 +179,7 @@ lrd_library(
     deps = [
         ":catch_up",
         ":delivery",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -203,7 +204,7 @@ lrd_library(
         "//model:text",
         "//proto:task_group_proto",
         "//proto:time_proto",
-        "@env//:absl",
+        "@lrd_env//:absl",
     ],
 )
 
@@ -219,7 +220,7 @@ lrd_library(
 
 lrd_library(
     name = "object_table",
-    deps = ["@env//:absl"],
+    deps = ["@lrd_env//:absl"],
 )
 
 lrd_test(

@@ -230,7 +230,7 @@ void Membership::Settle(Peer& peer, Tag tag) {
     }
     Delivery lost{
         .kind = Kind::kLost, .timestamped = peer.regulating, .tag = tag, .count = UINT64_MAX};
-    parts_.Receive(peer, lost, Bytes(&detail, sizeof detail));
+    parts_.Receive(peer, lost, Bytes(&detail, sizeof detail).contents);
   }
   if (!peer.regulating) return;
   greeter_.OnDeparture(peer, tag);

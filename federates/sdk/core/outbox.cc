@@ -108,8 +108,11 @@ absl::Status Outbox::Prepare(Event& event, Fields fields, const std::optional<Du
       return absl::InvalidArgumentError(
           absl::StrCat("a value's name may have at most ", kMaxNameSize, " bytes"));
     }
+    if (field.type() == ValueType::kArray) [[unlikely]] {
+      LRD_RETURN_IF_ERROR(CheckArray(field));
+    }
     size += field.bytes().size();
-    name_bytes += field.name().size() + 8;
+    name_bytes += field.name().size() + field.layout().size() + 10;
   }
   if (size > kMaxValueBytes || name_bytes > (kMaxRecordSize - kMaxValueBytes) / 2) [[unlikely]] {
     return absl::InvalidArgumentError(

@@ -1,5 +1,11 @@
 #include "federates/sdk/core/records.h"
 
+#include <algorithm>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+
 namespace lrd::core {
 namespace {
 
@@ -81,9 +87,32 @@ void AppendPeerRecord(net::ByteQueue& out, std::string_view serialized) {
          [&](net::ByteWriter& body) { body.Bytes(serialized); });
 }
 
+absl::Status CheckArray(const Field& field) {
+  constexpr std::string_view kElements[] = {"b1", "i1", "i2", "i4", "i8", "u1", "u2",
+                                            "u4", "u8", "f2", "f4", "f8", "c8", "c16"};
+  const std::vector<std::string_view> words = absl::StrSplit(field.layout(), ' ');
+  size_t element = 0;
+  bool valid = field.layout().size() <= kMaxNameSize &&
+               std::ranges::count(kElements, words[0]) == 1 &&
+               absl::SimpleAtoi(words[0].substr(1), &element);
+  double size = element;
+  for (size_t axis = 1; axis < words.size() && valid; ++axis) {
+    uint32_t length = 0;
+    valid = absl::SimpleAtoi(words[axis], &length);
+    size *= length;
+  }
+  if (valid &&
+      (words.size() == 1 ? field.bytes().size() % element == 0 : size == field.bytes().size()))
+    return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat(
+      "the array '", field.name(), "' has ", field.bytes().size(),
+      " bytes, which do not fit the layout '", field.layout().substr(0, kMaxNameSize), "'"));
+}
+
 size_t MaxEncodedSize(Fields fields) {
   size_t size = 0;
-  for (const Field& field : fields) size += field.name().size() + field.bytes().size() + 8;
+  for (const Field& field : fields)
+    size += field.name().size() + field.layout().size() + field.bytes().size() + 10;
   return size;
 }
 
@@ -91,7 +120,8 @@ void WriteFields(Fields fields, net::ByteWriter& out) {
   for (const Field& field : fields) {
     out.String(field.name());
     out.Fixed(field.type());
-    if (field.type() == ValueType::kBytes) out.Varint(field.bytes().size());
+    if (field.type() == ValueType::kArray) out.String(field.layout());
+    if (!IsNumber(field.type())) out.Varint(field.bytes().size());
     out.Bytes(field.bytes());
   }
 }

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "lrd/values.h"
 #include "model/tag.h"
 #include "multicast/frames.h"
@@ -117,6 +118,7 @@ void AppendCombined(net::ByteQueue& out, const CombinedPromise& combined);
 void AppendFence(net::ByteQueue& out, const Fence& fence);
 void AppendPeerRecord(net::ByteQueue& out, std::string_view serialized);
 
+absl::Status CheckArray(const Field& field);
 size_t MaxEncodedSize(Fields fields);
 void WriteFields(Fields fields, net::ByteWriter& out);
 
@@ -177,8 +179,9 @@ std::optional<Fence> ParseFence(std::string_view record);
 [[gnu::always_inline]] inline bool ReadField(net::ByteReader& in, Value& value) {
   value.name = in.String();
   value.type = in.Fixed<ValueType>();
-  value.bytes = value.type == ValueType::kBytes ? in.String() : in.Bytes(8);
-  return in.ok() && value.type <= ValueType::kReal;
+  value.layout = value.type == ValueType::kArray ? in.String() : std::string_view();
+  value.bytes = IsNumber(value.type) ? in.Bytes(8) : in.String();
+  return in.ok() && value.type <= ValueType::kArray;
 }
 
 }  // namespace lrd::core

@@ -17,6 +17,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -86,11 +87,15 @@ class LRD_API Federate {
     return text ? text->As<ReadAs<T>>() : ReadAs<T>(otherwise);
   }
 
+  // All of them, as text.
+  std::map<std::string, std::string> parameters() const;
+
   // Puts a number or a string in the run's summary, in place of any earlier one of that name.
   template <typename T>
   void Report(std::string_view name, const T& value) {
-    ReportField(Field(name, value));
+    Report(Field(name, value));
   }
+  void Report(const Field& result);
 
   // ---- Declaring. These may also be called after the start.
 
@@ -120,6 +125,8 @@ class LRD_API Federate {
   // ---- Time. Each of these delivers every timestamped message up to the time that it grants.
   // Each returns false if what it asked for lies past the end of the run, and then stops there.
 
+  // In place of Options::step. After the start, it can only be what it was.
+  void SetStep(StepSize step);
   // Goes to the next step. The first call goes to the start.
   bool Step(Time timeout = kForever);
   bool AdvanceTo(Time time, Time timeout = kForever);
@@ -152,6 +159,7 @@ class LRD_API Federate {
 
   Time now() const;
   std::uint32_t microstep() const;
+  Time next_step() const;  // Where Step() would go.
   Time earliest_send() const;
   Time lookahead() const;
   // A shorter one takes effect as time passes what the longer one had promised.
@@ -170,6 +178,8 @@ class LRD_API Federate {
 
   // Leaves the run, once everything sent has arrived, and hands in the results.
   void Resign(Time timeout = kForever);
+  // Leaves the run as lost. `reason` completes the sentence "NAME was lost: ...".
+  void Abandon(std::string_view reason);
   // Makes the current wait, or else the next one, throw kCancelled. Safe in a signal handler.
   void Cancel();
 
@@ -177,7 +187,6 @@ class LRD_API Federate {
   struct Impl;
 
   std::optional<ParameterText> FindParameter(std::string_view name, bool required) const;
-  void ReportField(const Field& field);
 
   std::unique_ptr<Impl> impl_;
 };

@@ -44,6 +44,9 @@ struct Options {
   Time warn_after = std::chrono::seconds(3);
   // Takes each line of the log, on the caller's thread. By default, they go to standard error.
   std::function<void(const std::string&)> log;
+  // Asked several times a second while a call is blocked, on the caller's thread. If it returns
+  // true, the call throws kCancelled. It must not throw.
+  std::function<bool()> interrupted;
   // The most that may be kept in each direction for one step. More fails the run.
   std::size_t max_step_bytes = std::size_t{1} << 30;
   // More microsteps than this at one instant are taken for an endless loop, and fail the run.

@@ -19,9 +19,13 @@
 
 namespace lrd {
 
-// Numbers travel as 64 bits, marked with their kind, so that a reader cannot mistake one for
-// another. Everything else is bytes.
-enum class ValueType : std::uint8_t { kBytes, kInteger, kUnsigned, kReal };
+// Each value is marked with its kind, so that a reader cannot mistake one for another. Numbers
+// travel as 64 bits.
+enum class ValueType : std::uint8_t { kBytes, kInteger, kUnsigned, kReal, kText, kArray };
+
+inline bool IsNumber(ValueType type) {
+  return type >= ValueType::kInteger && type <= ValueType::kReal;
+}
 
 // What is read when a fallback of type T is given: a std::string for a literal, a Time for any
 // duration, and otherwise a T.
@@ -30,21 +34,59 @@ using ReadAs = std::conditional_t<std::is_convertible_v<const T&, const char*>, 
                                   std::conditional_t<std::is_convertible_v<T, Time>, Time, T>>;
 
 // Any memory, as a value.
-inline std::string_view Bytes(const void* data, std::size_t size) {
-  return {static_cast<const char*>(data), size};
-}
+struct Bytes {
+  Bytes(const void* data, std::size_t size) : contents(static_cast<const char*>(data), size) {}
+  explicit Bytes(std::string_view bytes) : contents(bytes) {}
+
+  std::string_view contents;
+};
+
+// Numbers in a block, row by row, as NumPy has them. The layout is the kind of an element (b, i, u,
+// f or c) and its size in bytes; and with several dimensions, the length of each: "f8", or "u1 480
+// 640 3".
+struct Array {
+  std::string_view layout;
+  std::string_view contents;
+};
+
+namespace internal {
+
+template <typename T>
+inline constexpr bool kIsArray = false;
+template <typename T>
+inline constexpr bool kIsArray<std::vector<T>> = std::is_arithmetic_v<T> && sizeof(T) <= 8;
+
+template <typename T>
+inline constexpr char kLayoutOf[] = {std::is_floating_point_v<T> ? 'f'
+                                     : std::is_signed_v<T>       ? 'i'
+                                                                 : 'u',
+                                     '0' + sizeof(T), 0};
+
+}  // namespace internal
 
 // A value to send, with its name. Usually written in place: {{"x", 1.5}, {"side", "blue"}}.
 //
-// It takes a number, bool or enum, a Time, a string, Bytes(), or a protobuf message. Like a
-// string_view, it refers to its name and to a string's bytes, though it takes over a temporary
-// std::string.
+// It takes a number, bool or enum, a Time, a string, Bytes(), a std::vector of numbers, an Array,
+// or a protobuf message. Like a string_view, it refers to its name and contents, though it takes
+// over a temporary std::string.
 class Field {
  public:
   template <typename T>
   Field(std::string_view name, const T& value) : name_(name) {
     if constexpr (std::is_convertible_v<const T&, std::string_view>) {
+      type_ = ValueType::kText;
       borrowed_ = value;
+    } else if constexpr (std::is_same_v<T, Bytes>) {
+      borrowed_ = value.contents;
+    } else if constexpr (std::is_same_v<T, Array>) {
+      type_ = ValueType::kArray;
+      layout_ = value.layout;
+      borrowed_ = value.contents;
+    } else if constexpr (internal::kIsArray<T>) {
+      using Element = typename T::value_type;
+      type_ = ValueType::kArray;
+      layout_ = internal::kLayoutOf<Element>;
+      borrowed_ = Bytes(value.data(), value.size() * sizeof(Element)).contents;
     } else if constexpr (std::is_floating_point_v<T>) {
       SetNumber(ValueType::kReal, static_cast<double>(value));
     } else if constexpr (std::is_unsigned_v<T>) {
@@ -54,16 +96,18 @@ class Field {
     } else if constexpr (std::is_convertible_v<T, Time>) {
       SetNumber(ValueType::kInteger, Time(value).count());
     } else {
-      // If this does not compile, the value is of no type listed above. Arrays go as Bytes().
+      // If this does not compile, the value is of no type listed above.
       owned_ = value.SerializeAsString();
     }
   }
-  Field(std::string_view name, std::string&& value) : name_(name), owned_(std::move(value)) {}
+  Field(std::string_view name, std::string&& value)
+      : name_(name), type_(ValueType::kText), owned_(std::move(value)) {}
 
   std::string_view name() const { return name_; }
   ValueType type() const { return type_; }
+  std::string_view layout() const { return layout_; }
   std::string_view bytes() const {
-    if (type_ != ValueType::kBytes) return {number_, sizeof number_};
+    if (IsNumber(type_)) return {number_, sizeof number_};
     return owned_.empty() ? borrowed_ : owned_;
   }
 
@@ -77,6 +121,7 @@ class Field {
   std::string_view name_;
   ValueType type_ = ValueType::kBytes;
   char number_[8] = {};
+  std::string_view layout_;
   std::string_view borrowed_;
   std::string owned_;
 };
@@ -102,9 +147,11 @@ class Fields {
 
 // A received value. It points into its message, and so lasts only as long as the callback.
 struct LRD_API Value {
-  // The value as a number, bool or enum, a Time, a std::string or std::string_view, or a protobuf
-  // message. Any number reads as a floating-point one. Throws kInvalidArgument for bytes read as a
-  // number, a number read as bytes, and a number that an integer type cannot hold exactly.
+  // The value as a number, bool or enum, a Time, a std::string or std::string_view, a std::vector
+  // of an
+  // array's elements, or a protobuf message. Any number reads as a floating-point one, and all else
+  // as a string. Throws kInvalidArgument for bytes read as a number, a number read as bytes, and a
+  // number that an integer type cannot hold exactly.
   template <typename T>
   T As() const {
     if constexpr (std::is_enum_v<T>) {
@@ -117,8 +164,15 @@ struct LRD_API Value {
       return static_cast<T>(AsUnsigned(std::numeric_limits<T>::max()));
     } else if constexpr (std::is_integral_v<T>) {
       return static_cast<T>(AsInteger(std::numeric_limits<T>::max()));
+    } else if constexpr (internal::kIsArray<T>) {
+      using Element = typename T::value_type;
+      if (layout.substr(0, layout.find(' ')) != internal::kLayoutOf<Element>)
+        Refuse("a vector of that type");
+      T elements(bytes.size() / sizeof(Element));
+      bytes.copy(reinterpret_cast<char*>(elements.data()), elements.size() * sizeof(Element));
+      return elements;
     } else {
-      if (type != ValueType::kBytes) Refuse("bytes");
+      if (IsNumber(type)) Refuse("bytes");
       if constexpr (std::is_constructible_v<T, std::string_view>) {
         return T(bytes);
       } else {
@@ -134,6 +188,7 @@ struct LRD_API Value {
   std::string_view name;
   ValueType type = ValueType::kBytes;
   std::string_view bytes;
+  std::string_view layout;  // Of an array.
 
  private:
   double AsReal() const;

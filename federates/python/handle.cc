@@ -1,0 +1,127 @@
+#include "federates/python/handle.h"
+
+#include <nanobind/stl/string.h>
+
+#include <set>
+#include <utility>
+
+#include "federates/python/messages.h"
+#include "federates/python/values.h"
+
+namespace lrd::python {
+namespace {
+
+// Guarded by the GIL.
+std::set<Handle*>& OpenHandles() {
+  static auto* const handles = new std::set<Handle*>;
+  return *handles;
+}
+
+bool IsCleanExit(nb::handle exception) {
+  if (exception.is_none()) return true;
+  if (PyErr_GivenExceptionMatches(exception.ptr(), PyExc_SystemExit) == 0) return false;
+  const nb::object code = exception.attr("code");
+  return code.is_none() || code.equal(nb::int_(0));
+}
+
+}  // namespace
+
+Handle::Turn::Turn(Handle& handle) : handle_(handle) {
+  if (handle.depth_ > 0 && handle.user_ != std::this_thread::get_id()) {
+    throw Error(Error::Code::kWrongState,
+                "another thread is in a call on this federate; only cancel() is allowed meanwhile");
+  }
+  handle.RaisePending();
+  handle.user_ = std::this_thread::get_id();
+  ++handle.depth_;
+}
+
+Handle::Handle(Options options, const nb::object& log) : log_(log) {
+  options.interrupted = [this] {
+    const nb::gil_scoped_acquire gil;
+    if (!pending_ && PyErr_CheckSignals() != 0)
+      pending_ = std::make_exception_ptr(nb::python_error());
+    return pending_ != nullptr;
+  };
+  if (!log.is_none()) {
+    options.log = [this](const std::string& line) {
+      const nb::gil_scoped_acquire gil;
+      try {
+        log_(ToText(line));
+      } catch (const nb::python_error&) {
+        pending_ = std::current_exception();
+      }
+    };
+  }
+  federate_ = Released([&] { return std::make_unique<Federate>(options); });
+  OpenHandles().insert(this);
+}
+
+void Handle::RaisePending() {
+  if (pending_) std::rethrow_exception(std::exchange(pending_, nullptr));
+}
+
+Handle::~Handle() {
+  OpenHandles().erase(this);
+  const nb::error_scope pending;
+  const nb::gil_scoped_release release;
+  federate_.reset();
+}
+
+template <typename Event>
+std::function<void(const Event&)> Handle::Wrap(const nb::object& callback) {
+  if (callback.is_none()) return {};
+  if (PyCallable_Check(callback.ptr()) == 0) throw nb::type_error("a callback must be callable");
+  return [&kept = callbacks_.emplace_back(callback)](const Event& event) {
+    const nb::gil_scoped_acquire gil;
+    if (kept.is_valid()) Deliver(nb::object(kept), event);
+  };
+}
+
+void Handle::Subscribe(const std::string& class_name, const nb::object& on_message,
+                       const nb::object& on_remove) {
+  Use([&](Federate& f) {
+    f.Subscribe(class_name, Wrap<Message>(on_message), Wrap<Message>(on_remove));
+  });
+}
+
+void Handle::OnDeparture(const nb::object& callback) {
+  Use([&](Federate& f) { f.OnDeparture(Wrap<Departure>(callback)); });
+}
+
+void Handle::Close(nb::handle exception) {
+  if (std::exchange(closed_, true)) return;
+  const auto finish = [&](const std::string& reason) {
+    Released([&] { federate_->Abandon(reason); });
+    // They mostly refer to this federate, which would then never be freed.
+    for (nb::object& callback : callbacks_) callback.reset();
+  };
+  if (!IsCleanExit(exception)) {
+    return finish(nb::cast<std::string>(nb::str("it raised {!r}").format(exception)));
+  }
+  try {
+    if (!abandoned_) Wait([](Federate& f) { f.Resign(); });
+  } catch (...) {
+    finish("it gave up while leaving");
+    throw;
+  }
+  finish("");
+}
+
+void Handle::Abandon(const std::string& reason) {
+  Wait([&](Federate& f) { f.Abandon(reason); });
+  abandoned_ = true;
+}
+
+void Handle::CloseAll() {
+  // Python sets this for an exception that has ended the program.
+  const nb::object exception = nb::getattr(nb::module_::import_("sys"), "last_value", nb::none());
+  const bool interactive = nb::hasattr(nb::module_::import_("sys"), "ps1");
+  while (!OpenHandles().empty()) {
+    Handle* const handle = OpenHandles().extract(OpenHandles().begin()).value();
+    const nb::object alive = nb::find(handle);
+    if (handle->depth_ == 0) handle->Close(interactive ? nb::none() : exception);
+  }
+}
+
+}  // namespace lrd::python
