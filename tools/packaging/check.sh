@@ -69,7 +69,7 @@ echo 'cc_binary(name = "hello", srcs = ["hello.cc"], deps = ["@lrd//federates/sd
 # Bazel itself is the toolchain's, and the cache saves installing the libraries a second time.
 expect "completed successfully" env -C workspace JAVA_HOME="$prefix/lib/jvm" XDG_CACHE_HOME="${prefix%/lrd/*}" \
   "$prefix/bin/bazel-real" --batch --output_user_root="$prefix/share/bazel" --output_base="$scratch/bazel" \
-  build --noenable_bzlmod //:hello
+  build --noenable_bzlmod --cxxopt=-std=c++17 //:hello
 cp workspace/bazel-bin/hello workspace
 expect "$hello" "$lrd" run workspace/hello.yaml
 echo "All of that worked."

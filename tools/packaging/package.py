@@ -43,7 +43,7 @@ def copy_all(source: Path, pattern: str, target: Path) -> list[Path]:
 
 def anonymous(entry: tarfile.TarInfo) -> tarfile.TarInfo:
     """Leaves out who built it."""
-    return entry.replace(uid=0, gid=0, uname="", gname="")
+    return entry.replace(uid=0, gid=0, uname="", gname="", deep=False)
 
 
 def make_archive(scratch: Path) -> None:
