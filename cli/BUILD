@@ -104,6 +104,7 @@ lrd_binary(
         ":daemons",
         ":doctor",
         ":flags",
+        ":fom",
         ":listings",
         ":new",
         ":pace",
@@ -269,6 +270,17 @@ lrd_library(
         ":console",
         "//federates/examples:templates_inc",
         "//net:files",
+        "//net:status",
+        "@lrd_env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "fom",
+    deps = [
+        ":console",
+        ":json",
+        "//model:fom_file",
         "//net:status",
         "@lrd_env//:absl",
     ],

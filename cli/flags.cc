@@ -177,6 +177,11 @@ void Define(CLI::App& app, Flags& flags) {
       ->required()
       ->transform(CLI::IsMember({"cpp", "python"}, CLI::ignore_case));
   fresh->add_option("folder", flags.new_federation.folder, "Where to write it")->required();
+  CLI::App* show = app.add_subcommand("fom", "Work with HLA object models")
+                       ->require_subcommand(1)
+                       ->add_subcommand("show", "Print the model that the modules make together");
+  show->add_option("files", flags.modules, "IEEE 1516 XML")->required();
+  show->add_flag("--json", flags.json, "Print one JSON object");
   // An unset shell variable would otherwise pass for a flag that was not given.
   for (CLI::Option* option :
        {run->get_option("--seed"), run->get_option("--seeds"), run->get_option("--until"),

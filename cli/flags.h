@@ -23,6 +23,7 @@ struct Flags {
   std::optional<std::string> transport;
   std::optional<std::string> rate;
   std::string metrics;
+  std::vector<std::string> modules;  // Of an object model.
 
   struct Run {
     std::string file;

@@ -12,6 +12,7 @@
 #include "cli/doctor.h"
 #include "cli/experiment/design.h"
 #include "cli/flags.h"
+#include "cli/fom.h"
 #include "cli/listings.h"
 #include "cli/new.h"
 #include "cli/pace.h"
@@ -174,20 +175,26 @@ absl::Status Talk(const Flags& flags) {
   return ChangePace(*client, flags.federation, pace, flags.json);
 }
 
+// The commands that either succeed or say why not.
+absl::Status Do(Flags& flags, char** argv) {
+  if (flags.command == "serve") return Serve(flags, argv);
+  if (flags.command == "node") return OfferModels(flags);
+  if (flags.command == "new")
+    return WriteNewFederation(flags.new_federation.language, flags.new_federation.folder);
+  if (flags.command == "fom") return ShowObjectModel(flags.modules, flags.json);
+  if (flags.command != "bench") return Talk(flags);
+  flags.bench.json = flags.json;
+  flags.bench.transport = TransportOf(flags.transport.value_or("auto"));
+  return RunBench(flags.bench, flags.where);
+}
+
 absl::StatusOr<int> Dispatch(int argc, char** argv, Flags& flags) {
   LRD_RETURN_IF_ERROR(ParseFlags(argc, argv, flags));
   if (flags.command.empty()) return 0;
   if (flags.command == "run") return Run(flags);
   if (flags.command == "follow") return Follow(flags);
   if (flags.command == "doctor") return RunDoctor(flags.where, flags.json);
-  flags.bench.json = flags.json;
-  flags.bench.transport = TransportOf(flags.transport.value_or("auto"));
-  LRD_RETURN_IF_ERROR(flags.command == "serve"   ? Serve(flags, argv)
-                      : flags.command == "node"  ? OfferModels(flags)
-                      : flags.command == "new"   ? WriteNewFederation(flags.new_federation.language,
-                                                                      flags.new_federation.folder)
-                      : flags.command == "bench" ? RunBench(flags.bench, flags.where)
-                                                 : Talk(flags));
+  LRD_RETURN_IF_ERROR(Do(flags, argv));
   return 0;
 }
 

@@ -41,3 +41,31 @@ lrd_library(
         "@lrd_env//:yaml",
     ],
 )
+
+lrd_library(
+    name = "fom_file",
+    deps = [
+        ":object_model",
+        "//net:files",
+        "//net:status",
+        "@lrd_env//:absl",
+        "@lrd_env//:xml",
+    ],
+)
+
+lrd_library(
+    name = "object_model",
+    deps = [
+        ":text",
+        "//net:status",
+        "@lrd_env//:absl",
+    ],
+)
+
+lrd_test(
+    name = "fom_file_test",
+    deps = [
+        ":fom_file",
+        "@lrd_env//:absl",
+    ],
+)

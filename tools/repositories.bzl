@@ -22,6 +22,7 @@ _LIBRARIES = {
     "prometheus": ["prometheus-cpp-pull"],
     "protobuf": ["protobuf"],
     "sqlite": ["sqlite3"],
+    "xml": ["pugixml"],
     "yaml": ["yaml-cpp"],
     "zeromq": ["libzmq"],
 }
@@ -33,7 +34,7 @@ _BUSIEST = ["-lgrpc", "-lprotobuf", "-lstdc++", "-lc", "-lgrpc++", "-lcrypto"]
 _TOOLS = ["clang-tidy", "etcd", "grpc_cpp_plugin", "protoc"]
 
 # What LRD includes from the environment. Its own compiler finds these by itself.
-_HEADERS = ["CLI", "absl", "google", "grpc", "grpcpp", "nlohmann", "openssl", "prometheus", "sqlite3.h", "utf8_range.h", "utf8_validity.h", "yaml-cpp"]
+_HEADERS = ["CLI", "absl", "google", "grpc", "grpcpp", "nlohmann", "openssl", "prometheus", "pugiconfig.hpp", "pugixml.hpp", "sqlite3.h", "utf8_range.h", "utf8_validity.h", "yaml-cpp"]
 
 def _library(name, linkopts):
     return "cc_library(name = %r, linkopts = %r, deps = [':headers'])" % (name, linkopts)

@@ -72,6 +72,13 @@ void Conversation::Give(v1::Answer answer, size_t size, bool flush) {
   MaybeWrite(lock);
 }
 
+bool Conversation::WaitForRoom() {
+  Lock lock(mutex_);
+  changed_.wait(lock,
+                [&] { return batches_.size() < kMostBatches || broken_ || urgent_calls_ > 0; });
+  return batches_.size() < kMostBatches || broken_;
+}
+
 void Conversation::Flush() {
   Lock lock(mutex_);
   flush_ = !batches_.empty();

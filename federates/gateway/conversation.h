@@ -34,6 +34,8 @@ class Conversation : public grpc::ServerBidiReactor<v1::Calls, v1::Answers> {
 
   // Waits while the client has too much to read. Unless `flush`, the answer may wait for the next.
   void Give(v1::Answer answer, size_t size, bool flush);
+  // Waits until Give() would not. Returns false if there is an urgent call first.
+  bool WaitForRoom();
   void Flush();
   // Sends an empty batch if nothing else is being sent. A connection whose far end has vanished is
   // given up only when something goes unacknowledged.

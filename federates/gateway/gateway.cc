@@ -5,6 +5,7 @@
 #include <condition_variable>
 #include <list>
 #include <mutex>
+#include <system_error>
 #include <thread>
 
 #include "absl/strings/str_cat.h"
@@ -33,11 +34,17 @@ class GatewayService final : public v1::Gateway::CallbackService, public Gateway
       return conversation.get();
     }
     Client& client = clients_.emplace_back(conversation);
-    client.thread = std::jthread([this, &client] {
-      RunProxy(*client.conversation, base_());
-      client.done = true;
-    });
-    if (!pinger_.joinable()) pinger_ = std::jthread(std::bind_front(&GatewayService::Ping, this));
+    try {
+      if (!pinger_.joinable()) pinger_ = std::jthread(std::bind_front(&GatewayService::Ping, this));
+      client.thread = std::jthread([this, &client] {
+        RunProxy(*client.conversation, base_());
+        client.done = true;
+      });
+    } catch (const std::system_error& error) {
+      clients_.pop_back();
+      conversation->End({grpc::RESOURCE_EXHAUSTED,
+                         absl::StrCat("the gateway cannot start a thread: ", error.what())});
+    }
     return conversation.get();
   }
 

@@ -94,6 +94,7 @@ def test_a_call_with_an_id_may_fail_time_out_or_be_cancelled(run):
         done = stream.wait(call)
         assert (done.id, done.code) == (7, code.value[0]) and error in done.error
     stream.add(Call(id=8, step={}))
+    assert stream.wait(Call(id=9, at_once=True, remove="ghost")).id == 9
     assert stream.wait(Call(cancel={})).code == grpc.StatusCode.CANCELLED.value[0]
     lrd.Federate(name="b").resign()
     assert stream.wait(STEP).reached

@@ -47,6 +47,10 @@ class Proxy {
   } catch (const Error& error) {
     if (federate_) federate_->Abandon(error.what());
     return {static_cast<grpc::StatusCode>(sdk::StatusCodeOf(error.code())), error.what()};
+  } catch (const std::exception& error) {
+    // Such as for want of threads or memory, which must not end the services.
+    if (federate_) federate_->Abandon(error.what());
+    return {grpc::RESOURCE_EXHAUSTED, absl::StrCat("the gateway failed: ", error.what())};
   }
 
  private:
@@ -76,31 +80,41 @@ class Proxy {
       done.set_earliest_send_ns(federate_->earliest_send().count());
       done.set_finished(federate_->finished());
     }
-    conversation_.Give(std::move(answer), kSmallAnswer, /*flush=*/Waits(call) || call.at_once());
+    conversation_.Give(std::move(answer), kSmallAnswer,
+                       /*flush=*/Waits(call) || call.at_once() || call.has_cancel());
+  }
+
+  void ServeUrgent() try {
+    while (const std::optional<Call> urgent = conversation_.TakeUrgent()) {
+      cancelled_ |= urgent->has_cancel();
+      Handle(*urgent);
+    }
+  } catch (const Error&) {
+    fatal_ = true;  // It is not the waiting call that has failed.
+    throw;
   }
 
   // Repeats a call that is interrupted for the sake of an urgent one.
   template <typename Function>
   auto Persist(Time timeout, bool serve, Function call) {
     for (const Instant deadline = After(Now(), std::max(timeout, Time(0)));;) {
-      while (const std::optional<Call> urgent = serve ? conversation_.TakeUrgent() : std::nullopt) {
-        if (urgent->has_cancel()) throw Error(Error::Code::kCancelled, "the call was cancelled");
-        fatal_ = true;  // If it throws, it is not the waiting call that has failed.
-        Handle(*urgent);
-        fatal_ = false;
-      }
+      if (serve) ServeUrgent();
+      if (serve && std::exchange(cancelled_, false))
+        throw Error(Error::Code::kCancelled, "the call was cancelled");
       try {
         return call(deadline == kNever ? kForever : std::max(deadline - Now(), Time(0)));
       } catch (const Error& error) {
         if (error.code() != Error::Code::kCancelled) throw;
-        fatal_ = conversation_.is_broken();
-        if (fatal_) throw Error(Error::Code::kRunFailed, "its connection to the gateway broke");
+        if (!conversation_.is_broken()) continue;
+        fatal_ = true;
+        throw Error(Error::Code::kRunFailed, "its connection to the gateway broke");
       }
     }
   }
 
   bool WaitOrServe(const Call& call) {
     conversation_.Flush();
+    cancelled_ = false;
     Federate& f = *federate_;
     return Persist(call.has_poll_ns() ? Time(call.poll_ns()) : TimeoutOf(call), /*serve=*/true,
                    [&](Time timeout) {
@@ -223,6 +237,8 @@ class Proxy {
 
   // A timestamped message is followed at once by its grant.
   void Pass(const Message& message) {
+    // The client may be unable to read until its replies have been taken.
+    while (!conversation_.WaitForRoom()) ServeUrgent();
     conversation_.Give(ToAnswer(message), kSmallAnswer + 2 * message.encoded.size(),
                        /*flush=*/!message.timestamped || !constrained_);
   }
@@ -240,6 +256,7 @@ class Proxy {
   absl::flat_hash_map<std::string, Class> classes_;
   absl::flat_hash_map<std::string, ObjectId> objects_;
   bool constrained_ = true;
+  bool cancelled_ = false;
   bool fatal_ = false;
   bool left_ = false;
   std::optional<Federate> federate_;

@@ -372,9 +372,16 @@ void DefineSmallTypes(nb::module_& module) {
           nb::sig("def __iter__(self) -> Steps"))
       .def("__next__", [](Steps& steps) {
         Handle& handle = *nb::inst_ptr<Handle>(steps.federate);
-        if (!handle.Wait([&](Federate& f) { return f.next_step() <= steps.until && f.Step(); }))
-          throw nb::stop_iteration();
-        return handle.federate().now();
+        try {
+          if (handle.Wait([&](Federate& f) { return f.next_step() <= steps.until && f.Step(); }))
+            return handle.federate().now();
+        } catch (nb::python_error& error) {
+          // It would pass for the end of the run.
+          if (error.matches(PyExc_StopIteration))
+            nb::raise_from(error, PyExc_RuntimeError, "a callback raised StopIteration");
+          throw;
+        }
+        throw nb::stop_iteration();
       });
 }
 

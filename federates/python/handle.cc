@@ -2,6 +2,9 @@
 
 #include <nanobind/stl/string.h>
 
+#include <algorithm>
+#include <atomic>
+#include <chrono>
 #include <set>
 #include <utility>
 
@@ -17,6 +20,8 @@ std::set<Handle*>& OpenHandles() {
   return *handles;
 }
 
+std::atomic<std::thread::id> exiting_thread;
+
 bool IsCleanExit(nb::handle exception) {
   if (exception.is_none()) return true;
   if (PyErr_GivenExceptionMatches(exception.ptr(), PyExc_SystemExit) == 0) return false;
@@ -25,6 +30,11 @@ bool IsCleanExit(nb::handle exception) {
 }
 
 }  // namespace
+
+void Handle::ExitGuard::Pass() {
+  const std::thread::id exiting = exiting_thread;
+  while (exiting != std::thread::id() && exiting != std::this_thread::get_id()) pause();
+}
 
 Handle::Turn::Turn(Handle& handle) : handle_(handle) {
   if (handle.depth_ > 0 && handle.user_ != std::this_thread::get_id()) {
@@ -38,6 +48,7 @@ Handle::Turn::Turn(Handle& handle) : handle_(handle) {
 
 Handle::Handle(Options options, const nb::object& log) : log_(log) {
   options.interrupted = [this] {
+    ExitGuard::Pass();
     const nb::gil_scoped_acquire gil;
     if (!pending_ && PyErr_CheckSignals() != 0)
       pending_ = std::make_exception_ptr(nb::python_error());
@@ -45,6 +56,7 @@ Handle::Handle(Options options, const nb::object& log) : log_(log) {
   };
   if (!log.is_none()) {
     options.log = [this](const std::string& line) {
+      ExitGuard::Pass();
       const nb::gil_scoped_acquire gil;
       try {
         log_(ToText(line));
@@ -63,8 +75,14 @@ void Handle::RaisePending() {
 
 Handle::~Handle() {
   OpenHandles().erase(this);
+  if (process_ != getpid()) {
+    [[maybe_unused]] const Federate* const parents = federate_.release();
+    return;
+  }
+  const bool unwinding = PyErr_Occurred() != nullptr;
   const nb::error_scope pending;
   const nb::gil_scoped_release release;
+  if (unwinding) federate_->Abandon("an exception ended it");
   federate_.reset();
 }
 
@@ -73,6 +91,7 @@ std::function<void(const Event&)> Handle::Wrap(const nb::object& callback) {
   if (callback.is_none()) return {};
   if (PyCallable_Check(callback.ptr()) == 0) throw nb::type_error("a callback must be callable");
   return [&kept = callbacks_.emplace_back(callback)](const Event& event) {
+    ExitGuard::Pass();
     const nb::gil_scoped_acquire gil;
     if (kept.is_valid()) Deliver(nb::object(kept), event);
   };
@@ -90,7 +109,7 @@ void Handle::OnDeparture(const nb::object& callback) {
 }
 
 void Handle::Close(nb::handle exception) {
-  if (std::exchange(closed_, true)) return;
+  if (std::exchange(closed_, true) || process_ != getpid()) return;
   const auto finish = [&](const std::string& reason) {
     Released([&] { federate_->Abandon(reason); });
     // They mostly refer to this federate, which would then never be freed.
@@ -117,6 +136,12 @@ void Handle::CloseAll() {
   // Python sets this for an exception that has ended the program.
   const nb::object exception = nb::getattr(nb::module_::import_("sys"), "last_value", nb::none());
   const bool interactive = nb::hasattr(nb::module_::import_("sys"), "ps1");
+  // A thread that is in a call may be about to take the GIL, and is given the chance.
+  exiting_thread = std::this_thread::get_id();
+  if (std::ranges::any_of(OpenHandles(), [](const Handle* h) { return h->depth_ > 0; })) {
+    const nb::gil_scoped_release release;
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
   while (!OpenHandles().empty()) {
     Handle* const handle = OpenHandles().extract(OpenHandles().begin()).value();
     const nb::object alive = nb::find(handle);

@@ -2,6 +2,7 @@
 #define LRD_FEDERATES_PYTHON_HANDLE_H_
 
 #include <nanobind/nanobind.h>
+#include <unistd.h>
 
 #include <deque>
 #include <exception>
@@ -76,10 +77,18 @@ class Handle {
     Handle& handle_;
   };
 
+  // Taking the GIL while the interpreter ends would abort the process, so a daemon thread stops
+  // here.
+  struct ExitGuard {
+    static void Pass();
+    ~ExitGuard() { Pass(); }
+  };
+
   template <typename Function>
   auto Released(Function call) {
     try {
       const nb::gil_scoped_release release;
+      const ExitGuard guard;
       return call();
     } catch (const Error& error) {
       if (error.code() == Error::Code::kCancelled) RaisePending();
@@ -97,6 +106,7 @@ class Handle {
   nb::object log_;
   // From a signal's handler or from the log, neither of which may throw into the SDK.
   std::exception_ptr pending_;
+  const pid_t process_ = getpid();  // A forked child must leave the federate alone.
   std::thread::id user_;
   int depth_ = 0;
   bool abandoned_ = false;

@@ -207,6 +207,16 @@ def test_an_exception_in_a_callback_passes_through_the_advance(run):
         assert f.step() and seen == [-1]
 
 
+def test_stop_iteration_in_a_callback_is_not_the_end_of_the_run(run):
+    run({"a": script("with lrd.Federate(1) as f: f.send(f.publish('C'))"), "b": {}}, until="1s")
+    with lrd.Federate(name="b") as f:
+        f.lookahead = 0
+        f.subscribe("C", lambda _: next(iter([])))
+        with pytest.raises(RuntimeError, match="StopIteration"):
+            list(f.steps(1))
+        assert f.lookahead == 0
+
+
 def test_a_closed_federate_lets_go_of_its_callbacks(run):
     run({"a": {}}, until="0s")
     with lrd.Federate(name="a") as f:
@@ -229,6 +239,11 @@ def test_a_closed_federate_lets_go_of_its_callbacks(run):
         ("with lrd.Federate(1) as f:\n f.step(); f.abandon('it is bored')", "it is bored"),
         ("with lrd.Federate(1) as f:\n f.step(); sys.exit()", None),
         ("f = lrd.Federate(1); f.subscribe('C', lambda m: f.now); f.step()", None),
+        ("for t in lrd.Federate(1).steps(): 1 / 0", "an exception ended it"),
+        (
+            "import os\nwith lrd.Federate(1) as f:\n f.step(); os.fork() or sys.exit(); os.wait(); f.step()",
+            None,
+        ),
         ("def main(): lrd.Federate(1).step()\nmain()", None),
     ],
 )

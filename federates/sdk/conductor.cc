@@ -51,11 +51,18 @@ absl::Status Conductor::SetStep(StepSize step) {
     return absl::FailedPreconditionError("the step cannot change after the start");
   const Driver::Lock lock = driver_.Acquire();
   LRD_RETURN_IF_ERROR(session_.SetStep(step));
-  // Unless SetLookahead() has given it another.
-  if (lookahead_is_a_step_ && engine_.time().lookahead() == grid_.length / grid_.parts) {
+  if (lookahead_is_a_step_) {
     LRD_RETURN_IF_ERROR(engine_.SetLookahead(step.length / step.parts));
   }
   grid_ = {step.length, step.parts};
+  return absl::OkStatus();
+}
+
+absl::Status Conductor::SetLookahead(Time lookahead) {
+  const Driver::Lock lock = driver_.Acquire();
+  LRD_RETURN_IF_ERROR(CheckUsable());
+  LRD_RETURN_IF_ERROR(engine_.SetLookahead(lookahead));
+  lookahead_is_a_step_ = false;
   return absl::OkStatus();
 }
 
@@ -174,8 +181,12 @@ absl::Status Conductor::Run(absl::FunctionRef<bool()> done, Patience& patience) 
       driver_.Update();  // The callbacks may have sent what others are waiting for.
       // A steady stream of them never lets the wait below look at the time.
       if (!patience.began) patience.began = Now();
-      if (Now() > After(*patience.began, patience.timeout) && !IsGranted())
-        return TimedOut(patience);
+      if (!IsGranted()) {
+        const Instant now = Now();
+        if (now > After(*patience.began, patience.timeout)) return TimedOut(patience);
+        if (driver_.TakeCancel() || (interrupted_ && now >= next_check_ && IsInterrupted(lock)))
+          return absl::CancelledError("the call was cancelled");
+      }
     }
     LRD_RETURN_IF_ERROR(Wait(
         lock,
@@ -209,11 +220,7 @@ absl::Status Conductor::Wait(Driver::Lock& lock, absl::FunctionRef<bool()> done,
     absl::Status status = driver_.Wait(lock, done, std::min({deadline, warning, check}));
     if (!absl::IsDeadlineExceeded(status)) return status;
     if (check < std::min(deadline, warning)) {
-      next_check_ = Now() + kCheckInterval;
-      lock.unlock();
-      const bool interrupted = interrupted_();
-      lock.lock();
-      if (interrupted) return absl::CancelledError("the call was interrupted");
+      if (IsInterrupted(lock)) return absl::CancelledError("the call was cancelled");
       continue;
     }
     if (deadline <= warning) return TimedOut(patience);
@@ -223,6 +230,14 @@ absl::Status Conductor::Wait(Driver::Lock& lock, absl::FunctionRef<bool()> done,
     Log(line);
     lock.lock();
   }
+}
+
+bool Conductor::IsInterrupted(Driver::Lock& lock) {
+  next_check_ = Now() + kCheckInterval;
+  lock.unlock();
+  const bool interrupted = interrupted_();
+  lock.lock();
+  return interrupted;
 }
 
 absl::Status Conductor::TimedOut(const Patience& patience) const {

@@ -33,6 +33,7 @@ class Conductor {
   Conductor(const Options& options, Session* session, Dispatcher* dispatcher);
 
   absl::Status SetStep(StepSize step);
+  absl::Status SetLookahead(Time lookahead);
   absl::Status Request(const Goal& goal);
   // The result is that of the Federate call.
   absl::StatusOr<bool> Advance(const Goal& goal, Time timeout);
@@ -87,6 +88,7 @@ class Conductor {
   void Submit();
   void Complete();
   void MissTheRun();
+  bool IsInterrupted(Driver::Lock& lock);
   absl::Status TimedOut(const Patience& patience) const;
   std::string Describe(Duration waited) const;
 
@@ -95,7 +97,7 @@ class Conductor {
   core::Engine& engine_;
   Dispatcher& dispatcher_;
   model::StepGrid grid_;
-  const bool lookahead_is_a_step_;
+  bool lookahead_is_a_step_;
   const Time until_;
   const Duration warn_after_;
   std::function<void(const std::string&)> log_;

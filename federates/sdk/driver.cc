@@ -111,7 +111,7 @@ absl::Status Driver::Wait(Lock& lock, absl::FunctionRef<bool()> done, Instant de
   for (bool slept = false;;) {
     if (!engine_.failure().ok()) return engine_.failure();
     if (done()) return absl::OkStatus();
-    if (cancelled_.load(kRelaxed) && cancelled_.exchange(false)) {
+    if (TakeCancel()) {
       return absl::CancelledError("the call was cancelled");
     }
     const uint64_t bytes_before = engine_.bytes_read();

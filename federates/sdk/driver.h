@@ -59,6 +59,10 @@ class Driver {
   void OnRequest();
   // Pumps until `done`. Fails with DEADLINE_EXCEEDED, CANCELLED, or the engine's failure.
   absl::Status Wait(Lock& lock, absl::FunctionRef<bool()> done, Instant deadline);
+  // Whether Cancel() has been called since this last was.
+  bool TakeCancel() {
+    return cancelled_.load(std::memory_order_relaxed) && cancelled_.exchange(false);
+  }
   bool is_waiting() const { return waiting_; }
 
   // ---- For other threads.

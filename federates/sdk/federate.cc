@@ -292,11 +292,7 @@ Time Federate::lookahead() const {
   return impl_->engine.time().lookahead();
 }
 
-void Federate::SetLookahead(Time lookahead) {
-  const sdk::Driver::Lock lock = impl_->driver.Acquire();
-  Check(impl_->conductor.CheckUsable());
-  Check(impl_->engine.SetLookahead(lookahead));
-}
+void Federate::SetLookahead(Time lookahead) { Check(impl_->conductor.SetLookahead(lookahead)); }
 
 ClockReading Federate::ReadClock() const {
   const clock::Reading reading = impl_->driver.clock().Read();

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <chrono>
+#include <system_error>
 
 #include "absl/strings/str_cat.h"
 #include "model/text.h"
@@ -124,7 +125,11 @@ void Session::RunJobs() {
     const Job job = std::move(jobs_.front());
     jobs_.pop_front();
     lock.unlock();
-    Fail(job());
+    try {
+      Fail(job());
+    } catch (const std::system_error& error) {
+      Fail(absl::ResourceExhaustedError(absl::StrCat("cannot start a thread: ", error.what())));
+    }
   }
 }
 

@@ -216,5 +216,34 @@ TEST(MessagesTest, AFederateHasParametersResultsAndASeedOfItsOwn) {
   EXPECT_EQ(seeds.size(), 4);
 }
 
+TEST(MessagesTest, ArraysKeepTheirTypeAndShape) {
+  Federation run(1s);
+  const std::vector<float> grid = {1, 2, 3, 4, 5, 6};
+  run.Add("a", {.step = 1s}, [&](Federate& f) {
+    const Class data = f.Publish("Data");
+    const std::string_view contents = Bytes(grid.data(), sizeof(float) * grid.size()).contents;
+    f.Send(data, {{"row", grid}, {"grid", Array{"f4 2 3", contents}}});
+    EXPECT_THAT(ErrorOf(Error::Code::kInvalidArgument,
+                        [&] { f.Send(data, {{"grid", Array{"f4 2 2", contents}}}); }),
+                HasSubstr("do not fit the layout"));
+    StepToEnd(f);
+  });
+  int received = 0;
+  run.Add("b", {.step = 1s}, [&](Federate& f) {
+    f.Subscribe("Data", [&](const Message& m) {
+      ++received;
+      EXPECT_EQ(m.Get<std::vector<float>>("row"), grid);
+      EXPECT_EQ(m.Get<std::vector<float>>("grid"), grid);
+      EXPECT_EQ(m.Get<Array>("grid").layout, "f4 2 3");
+      EXPECT_THAT(
+          ErrorOf(Error::Code::kInvalidArgument, [&] { m.Get<std::vector<double>>("row"); }),
+          HasSubstr("is an array of f4"));
+    });
+    StepToEnd(f);
+  });
+  run.Finish();
+  EXPECT_EQ(received, 1);
+}
+
 }  // namespace
 }  // namespace lrd::testing

@@ -28,6 +28,12 @@ bool Network::ReachesServices(int host) const {
   });
 }
 
+bool Network::HearsMulticast(int host) const {
+  const Weather& weather = scenario_.weather;
+  return (weather.no_multicast >> host & 1) == 0 ||
+         scheduler_.now() - began_ < weather.no_multicast_from;
+}
+
 void Network::Carry(int from, int to, std::string_view datagram,
                     const std::function<void(std::string)>& arrive) {
   const Weather& weather = scenario_.weather;

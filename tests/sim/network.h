@@ -22,6 +22,7 @@ class Network {
   void Carry(int from, int to, std::string_view datagram,
              const std::function<void(std::string)>& arrive);
   bool ReachesServices(int host) const;
+  bool HearsMulticast(int host) const;
 
  private:
   bool IsActive(const Fault& fault) const;

@@ -116,7 +116,8 @@ bool Process::SendToPeer(multicast::MemberId peer, std::string_view train, size_
 bool Process::SendToGroup(multicast::Channel channel, std::string_view train,
                           size_t datagram_size) {
   for (Process* other : world_.members) {
-    if (other != this && other->groups_[channel]) SendTo(*other, train, datagram_size);
+    if (other != this && other->groups_[channel] && world_.network.HearsMulticast(other->host_))
+      SendTo(*other, train, datagram_size);
   }
   return true;
 }

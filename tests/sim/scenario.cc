@@ -112,6 +112,11 @@ Scenario Scenario::FromSeed(uint64_t seed) {
                       .control_delay = random.Pick<Duration>({100us, 1ms, 4ms}),
                       .multicast = random.Percent(70),
                       .datagram_size = random.Pick<size_t>({548, 1472, 8972})};
+  // From a generator of its own, so that all else about a seed stays as it is.
+  if (Random other(scenario.schedule_seed + 1); other.Percent(30)) {
+    scenario.weather.no_multicast = other.Next() | (other.Percent(30) ? ~uint64_t{0} : 0);
+    scenario.weather.no_multicast_from = other.Percent(50) ? 0ms : other.UpTo(200ms);
+  }
   const int count = 2 + random.Below(random.Percent(5) ? 15 : 4);
   const int event_percent = random.Pick({0, 50, 100});
   for (int i = 0; i < count; ++i) scenario.roles.push_back(RandomRole(random, i, event_percent));
@@ -189,6 +194,10 @@ std::string Scenario::ToString() const {
       weather.multicast ? "multicast" : "unicast", weather.loss_percent, weather.bursts,
       FormatTime(weather.delay), FormatTime(weather.control_delay), model::FormatRate(rate),
       large_federation);
+  if (weather.no_multicast != 0) {
+    absl::StrAppendFormat(&text, "no multicast to hosts %x from %s\n", weather.no_multicast,
+                          FormatTime(weather.no_multicast_from));
+  }
   for (const Role& r : roles) {
     absl::StrAppendFormat(&text,
                           "%s:%s%s%s%s%s %s, lookahead %s, step %s, until %s, publishes %s, "

@@ -73,6 +73,8 @@ struct Weather {
   Duration control_delay{0};
   bool multicast = true;
   size_t datagram_size = 1472;
+  uint64_t no_multicast = 0;  // A bit for each host that hears none, once the run is so old:
+  Duration no_multicast_from{0};
 };
 
 struct Scenario {

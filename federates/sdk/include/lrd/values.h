@@ -147,11 +147,10 @@ class Fields {
 
 // A received value. It points into its message, and so lasts only as long as the callback.
 struct LRD_API Value {
-  // The value as a number, bool or enum, a Time, a std::string or std::string_view, a std::vector
-  // of an
-  // array's elements, or a protobuf message. Any number reads as a floating-point one, and all else
-  // as a string. Throws kInvalidArgument for bytes read as a number, a number read as bytes, and a
-  // number that an integer type cannot hold exactly.
+  // The value as a number, bool or enum, a Time, a std::string or std::string_view, an Array or a
+  // std::vector of its elements, or a protobuf message. Any number reads as a floating-point one,
+  // and all else as a string. Throws kInvalidArgument for bytes read as a number, a number read as
+  // bytes, and a number that an integer type cannot hold exactly.
   template <typename T>
   T As() const {
     if constexpr (std::is_enum_v<T>) {
@@ -164,6 +163,9 @@ struct LRD_API Value {
       return static_cast<T>(AsUnsigned(std::numeric_limits<T>::max()));
     } else if constexpr (std::is_integral_v<T>) {
       return static_cast<T>(AsInteger(std::numeric_limits<T>::max()));
+    } else if constexpr (std::is_same_v<T, Array>) {
+      if (type != ValueType::kArray) Refuse("an array");
+      return Array{layout, bytes};
     } else if constexpr (internal::kIsArray<T>) {
       using Element = typename T::value_type;
       if (layout.substr(0, layout.find(' ')) != internal::kLayoutOf<Element>)
