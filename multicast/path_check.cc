@@ -68,7 +68,8 @@ PathCheck::Calls PathCheck::OnTime(Instant now) {
     if (!peer.distant || peer.takes >= peer.full_size) continue;
     settled = false;
     calls.single.emplace_back(id, peer.full_size);
-    if (++peer.size_calls == 1 || (peer.narrow && peer.size_calls > 2 * kCallsForProof)) continue;
+    ++peer.size_calls;
+    if (peer.size_calls == 1 || (peer.narrow && peer.size_calls > 2 * kCallsForProof)) continue;
     for (const size_t size : kCommonSizes) {
       if (size < peer.full_size) calls.single.emplace_back(id, size);
     }

@@ -193,7 +193,7 @@ absl::Status Client::Retry(const std::string& service, Instant deadline, bool st
 }
 
 absl::StatusOr<std::string> Client::Locate(const std::string& service, Instant deadline) {
-  const std::string directory = DirectoryAddress();
+  std::string directory = DirectoryAddress();
   if (service == v1::Directory::service_full_name()) return directory;
   std::unique_lock lock(mutex_);
   if (const auto known = locations_.find(service);

@@ -14,7 +14,13 @@ def lrd_extension(name, nanobind, **kwargs):
     )
 
 def lrd_stubs(name, srcs, extension):
-    """The package as it can be imported from bazel-bin: `srcs`, the extension and its stubs."""
+    """A package as it can be imported from bazel-bin.
+
+    Args:
+      name: For all of its files.
+      srcs: Those that are copied.
+      extension: The module whose stubs are generated.
+    """
     stubs = extension.partition(".")[0] + ".pyi"
     native.genrule(
         name = name + "_stubs",

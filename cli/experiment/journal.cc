@@ -126,7 +126,7 @@ const Json* Journal::Find(const Replication& replication) const {
 }
 
 absl::StatusOr<fs::path> Journal::Begin(const Replication& replication) const {
-  const fs::path path = fs::absolute(folder_ / replication.Name());
+  fs::path path = fs::absolute(folder_ / replication.Name());
   std::error_code error;
   fs::remove_all(path, error);
   LRD_RETURN_IF_ERROR(absl::ErrnoToStatus(error.value(), "cannot empty " + path.string()));

@@ -6,7 +6,7 @@ Beside it, run: protoc -I PROTO_FOLDER --python_out=. gateway.proto
 import os
 import queue
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import grpc
@@ -34,7 +34,7 @@ class Stream:
         )
         self.outbox: queue.SimpleQueue[Calls] = queue.SimpleQueue()
         batches = attend(iter(self.outbox.get, None))
-        self.answers = (answer for batch in batches for answer in batch.answers)
+        self.answers: Iterator[Answer] = (answer for batch in batches for answer in batch.answers)
         self.on_message = on_message
         self.calls: list[Call] = []
         self.seat = Answer.Seat()

@@ -32,10 +32,7 @@ lrd_extension(
 
 lrd_stubs(
     name = "package",
-    srcs = glob([
-        "lrd/*.py",
-        "lrd/py.typed",
-    ]),
+    srcs = glob(["lrd/*.py"]) + ["lrd/py.typed"],
     extension = "lrd/_core.abi3.so",
 )
 

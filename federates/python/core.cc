@@ -29,7 +29,8 @@ using Step = std::variant<Time, Rate>;
 
 // Gives the stubs its type.
 struct Values : nb::object {
-  NB_OBJECT_DEFAULT(Values, object, "collections.abc.Mapping[str, object] | None", [](PyObject* o) {
+  // NOLINTNEXTLINE(readability-redundant-member-init): inside the macro.
+  NB_OBJECT_DEFAULT(Values, object, "collections.abc.Mapping[str, object]", [](PyObject* o) {
     return o == Py_None || PyDict_Check(o) || PyObject_HasAttrString(o, "keys") != 0;
   })
 };
@@ -69,7 +70,7 @@ nb::object Parameter(Federate& federate, const std::string& name,
                      const nb::object& kind_or_default) {
   const bool required = kind_or_default.is_type();
   const nb::handle kind = required ? nb::handle(kind_or_default) : kind_or_default.type();
-  const auto read = [&]<typename T>(T /*tag*/) {
+  const auto read = [&]<typename T>(const T& /*tag*/) {
     const bool absent = !required && federate.Parameter(name, "") != federate.Parameter(name, "?");
     return absent ? kind_or_default : nb::cast(federate.Parameter<T>(name));
   };
@@ -230,7 +231,8 @@ Callbacks run on the caller's thread, inside the calls that advance, poll or syn
              Timeout timeout) {
             const Outgoing out(values);
             h.Send(OrForever(timeout), [&](Federate& f, Time t) {
-              at ? f.SendAt(*at, sent.id, out.fields(), t) : f.Send(sent.id, out.fields(), t);
+              at ? f.SendAt(h.Snap(*at), sent.id, out.fields(), t)
+                 : f.Send(sent.id, out.fields(), t);
             });
           },
           "interaction"_a, "values"_a = nb::none(), nb::kw_only(), "at"_a = nb::none(),
@@ -257,7 +259,8 @@ while a subscriber has too much to read, and has not happened if it times out.)"
              Timeout timeout) {
             const Outgoing out(values);
             h.Send(OrForever(timeout), [&](Federate& f, Time t) {
-              at ? f.UpdateAt(*at, object, out.fields(), t) : f.Update(object, out.fields(), t);
+              at ? f.UpdateAt(h.Snap(*at), object, out.fields(), t)
+                 : f.Update(object, out.fields(), t);
             });
           },
           "object"_a, "values"_a, nb::kw_only(), "at"_a = nb::none(), "timeout"_a = nb::none(),
@@ -282,21 +285,22 @@ void DefineTime(Binding& federate) {
   };
   const auto wait_for = [](auto method) {
     return [method](Handle& h, Time time, Timeout t) {
-      return h.Wait([&](Federate& f) { return (f.*method)(time, OrForever(t)); });
+      return h.Wait([&](Federate& f) { return (f.*method)(h.Snap(time), OrForever(t)); });
     };
   };
   const auto set = [](auto method) {
-    return [method](Handle& h, Time time) { h.Use([&](Federate& f) { (f.*method)(time); }); };
+    return
+        [method](Handle& h, Time time) { h.Use([&](Federate& f) { (f.*method)(h.Snap(time)); }); };
   };
   const auto timeout = "timeout"_a = nb::none();
-  const auto limit = ("limit"_a.sig("math.inf") = kForever);
+  const auto limit = "limit"_a = nb::none();
   federate
       .def(
           "steps",
           [](nb::pointer_and_handle<Handle> self, const std::optional<Step>& step,
              std::optional<Time> until) {
-            if (step) self.p->Use([&](Federate& f) { f.SetStep(ToStepSize(*step)); });
-            return Steps{nb::borrow(self.h), OrForever(until)};
+            if (step) self.p->SetStep(ToStepSize(*step));
+            return Steps{nb::borrow(self.h), self.p->Snap(OrForever(until))};
           },
           "step"_a = nb::none(), nb::kw_only(), "until"_a = nb::none(),
           R"(Advances step by step, and gives the time of each, from the start to the end of the run.
@@ -306,15 +310,26 @@ void DefineTime(Binding& federate) {
            "Goes to the next step; the first call goes to the start. False at the end of the run.")
       .def("advance_to", wait_for(&Federate::AdvanceTo), "time"_a, timeout,
            "False if that lies past the end of the run.")
-      .def("next_event", wait_for(&Federate::NextEvent), limit, timeout,
-           "Goes to the next message, or to `limit`. False at the end, or once nobody will send "
-           "again.")
+      .def(
+          "next_event",
+          [](Handle& h, std::optional<Time> time, Timeout t) {
+            return h.Wait(
+                [&](Federate& f) { return f.NextEvent(h.Snap(OrForever(time)), OrForever(t)); });
+          },
+          limit, timeout,
+          "Goes to the next message, or to `limit`. False at the end, or once nobody will send "
+          "again.")
       .def("iterate", wait(&Federate::Iterate), timeout,
            "Goes to the next microstep with messages. False once all are done with this instant.")
       .def("request_step", get(&Federate::RequestStep),
            "The same without waiting: call poll() while `advancing`, and then look at `finished`.")
       .def("request_advance_to", set(&Federate::RequestAdvanceTo), "time"_a)
-      .def("request_next_event", set(&Federate::RequestNextEvent), limit)
+      .def(
+          "request_next_event",
+          [](Handle& h, std::optional<Time> time) {
+            h.Use([&](Federate& f) { f.RequestNextEvent(h.Snap(OrForever(time))); });
+          },
+          limit)
       .def(
           "poll",
           [](Handle& h, Time time) { return h.Wait([&](Federate& f) { return f.Poll(time); }); },

@@ -1,6 +1,8 @@
 #include "federates/python/handle.h"
 
 #include <nanobind/stl/string.h>
+#include <pthread.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -22,6 +24,13 @@ std::set<Handle*>& OpenHandles() {
 
 std::atomic<std::thread::id> exiting_thread;
 
+// How many forks lie between the first process and this one.
+int Forks() {
+  static int forks = 0;
+  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { ++forks; });
+  return forks;
+}
+
 bool IsCleanExit(nb::handle exception) {
   if (exception.is_none()) return true;
   if (PyErr_GivenExceptionMatches(exception.ptr(), PyExc_SystemExit) == 0) return false;
@@ -37,6 +46,10 @@ void Handle::ExitGuard::Pass() {
 }
 
 Handle::Turn::Turn(Handle& handle) : handle_(handle) {
+  if (handle.forks_ != Forks()) {
+    throw Error(Error::Code::kWrongState,
+                "this federate belongs to the process from which this one was forked");
+  }
   if (handle.depth_ > 0 && handle.user_ != std::this_thread::get_id()) {
     throw Error(Error::Code::kWrongState,
                 "another thread is in a call on this federate; only cancel() is allowed meanwhile");
@@ -46,7 +59,8 @@ Handle::Turn::Turn(Handle& handle) : handle_(handle) {
   ++handle.depth_;
 }
 
-Handle::Handle(Options options, const nb::object& log) : log_(log) {
+Handle::Handle(Options options, const nb::object& log)
+    : log_(log), forks_(Forks()), step_(options.step) {
   options.interrupted = [this] {
     ExitGuard::Pass();
     const nb::gil_scoped_acquire gil;
@@ -69,20 +83,38 @@ Handle::Handle(Options options, const nb::object& log) : log_(log) {
   OpenHandles().insert(this);
 }
 
+void Handle::SetStep(StepSize step) {
+  Use([&](Federate& f) { f.SetStep(step); });
+  step_ = step;
+}
+
+Time Handle::Snap(Time time) const {
+  if (step_.parts == 1 || time == kForever || time < Time(0)) return time;
+  const __int128 length = step_.length.count();
+  const __int128 nearest = (time.count() * __int128{step_.parts} + length / 2) / length;
+  const Time step(static_cast<int64_t>(nearest * length / step_.parts));
+  return abs(step - time) <= Time(2) ? step : time;
+}
+
 void Handle::RaisePending() {
   if (pending_) std::rethrow_exception(std::exchange(pending_, nullptr));
 }
 
 Handle::~Handle() {
   OpenHandles().erase(this);
-  if (process_ != getpid()) {
+  if (forks_ != Forks()) {
     [[maybe_unused]] const Federate* const parents = federate_.release();
     return;
   }
   const bool unwinding = PyErr_Occurred() != nullptr;
   const nb::error_scope pending;
   const nb::gil_scoped_release release;
-  if (unwinding) federate_->Abandon("an exception ended it");
+  if (unwinding) {
+    federate_->Abandon("an exception ended it");
+  } else if (gettid() != getpid() && !federate_->finished()) {
+    // An exception that ends a thread is gone by now, and leaves no exit status either.
+    federate_->Abandon("a thread dropped it in mid-run; use `with`, or call resign()");
+  }
   federate_.reset();
 }
 
@@ -90,6 +122,9 @@ template <typename Event>
 std::function<void(const Event&)> Handle::Wrap(const nb::object& callback) {
   if (callback.is_none()) return {};
   if (PyCallable_Check(callback.ptr()) == 0) throw nb::type_error("a callback must be callable");
+  if (nb::module_::import_("inspect").attr("iscoroutinefunction")(callback).is(nb::bool_(true))) {
+    throw nb::type_error("a callback cannot be async, since nothing would await it");
+  }
   return [&kept = callbacks_.emplace_back(callback)](const Event& event) {
     ExitGuard::Pass();
     const nb::gil_scoped_acquire gil;
@@ -109,7 +144,7 @@ void Handle::OnDeparture(const nb::object& callback) {
 }
 
 void Handle::Close(nb::handle exception) {
-  if (std::exchange(closed_, true) || process_ != getpid()) return;
+  if (std::exchange(closed_, true) || forks_ != Forks()) return;
   const auto finish = [&](const std::string& reason) {
     Released([&] { federate_->Abandon(reason); });
     // They mostly refer to this federate, which would then never be freed.

@@ -2,7 +2,6 @@
 #define LRD_FEDERATES_PYTHON_HANDLE_H_
 
 #include <nanobind/nanobind.h>
-#include <unistd.h>
 
 #include <deque>
 #include <exception>
@@ -52,6 +51,11 @@ class Handle {
     }
     return Released([&] { return send(*federate_, timeout); });
   }
+
+  void SetStep(StepSize step);
+  // A float cannot say which side of a step such as 1/60 s it means. One that close to a step means
+  // the step.
+  Time Snap(Time time) const;
 
   // For what any thread may ask.
   Federate& federate() { return *federate_; }
@@ -106,7 +110,8 @@ class Handle {
   nb::object log_;
   // From a signal's handler or from the log, neither of which may throw into the SDK.
   std::exception_ptr pending_;
-  const pid_t process_ = getpid();  // A forked child must leave the federate alone.
+  const int forks_;  // A forked child must leave the federate alone.
+  StepSize step_;
   std::thread::id user_;
   int depth_ = 0;
   bool abandoned_ = false;

@@ -71,6 +71,12 @@ void DefineMessage(nb::module_& module) {
       .def(
           "__getitem__", [](const M& m, std::string_view name) { return ToPython(m.At(name)); },
           nb::sig("def __getitem__(self, name: str, /) -> typing.Any"))
+      .def(
+          "keys", [](const M& m) { return m.ToDict().keys(); },
+          nb::sig("def keys(self) -> list[str]"))
+      .def(
+          "__iter__", [](const M& m) { return nb::iter(m.ToDict()); },
+          nb::sig("def __iter__(self) -> collections.abc.Iterator[str]"))
       .def("__contains__",
            [](const M& m, std::string_view name) { return m.Find(name).has_value(); })
       .def(

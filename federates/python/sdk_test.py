@@ -66,7 +66,7 @@ def test_values_arrive_as_what_they_were(run):
     }
     message = carry(run, plain | {name: sent for name, (sent, _) in others.items()})
     expected = plain | {name: got for name, (_, got) in others.items()}
-    assert message.values == expected
+    assert message.values == dict(message) == expected
     assert [type(message[name]) for name in expected] == [type(v) for v in expected.values()]
     assert (message.sender, message.time, message.kind) == ("a", 1, lrd.MessageKind.INTERACTION)
     assert "x" in message and message.get("absent", 7) == 7
@@ -90,6 +90,7 @@ def test_what_cannot_travel_is_refused_and_the_federate_goes_on(run):
     with lrd.Federate(1, name="a") as f:
         data = f.publish("Data")
         odd = [np.array(["a"]), np.array([None]), np.ones(2, ">f8"), np.datetime64("2020"), 1j]
+        odd += [np.ma.array([1], mask=[1]), np.zeros(2, "m8[s]")]
         for value in [None, [1, 2], np.complex64(1), *odd]:
             with pytest.raises(TypeError, match="the value 'v' is"):
                 f.send(data, {"v": value})
@@ -217,6 +218,23 @@ def test_stop_iteration_in_a_callback_is_not_the_end_of_the_run(run):
         assert f.lookahead == 0
 
 
+def test_a_time_that_is_all_but_a_step_means_the_step(run):
+    sender = "with lrd.Federate(lrd.Hertz(60)) as f:\n c = f.publish('C')\n"
+    sender += " for t in f.steps(): f.send(c, at=t + 1 / 60)"
+    run({"a": script(sender), "b": {}}, until="1s")
+    late = []
+    with lrd.Federate(name="b") as f:
+        f.subscribe("C", lambda m: late.append(f.now_ns - m.time_ns))
+        list(f.steps(lrd.Hertz(60)))
+    assert late == [0] * 60
+
+
+def test_a_forked_child_cannot_use_the_federate(run):
+    text = "import os\nwith lrd.Federate(1) as f:\n if os.fork(): f.report('child', os.wait()[1])\n"
+    text += " else:\n  try: f.publish('C')\n  except lrd.WrongStateError: os._exit(7)"
+    assert run({"a": script(text)}).results("a") == {"child": 7 << 8}
+
+
 def test_a_closed_federate_lets_go_of_its_callbacks(run):
     run({"a": {}}, until="0s")
     with lrd.Federate(name="a") as f:
@@ -241,8 +259,13 @@ def test_a_closed_federate_lets_go_of_its_callbacks(run):
         ("f = lrd.Federate(1); f.subscribe('C', lambda m: f.now); f.step()", None),
         ("for t in lrd.Federate(1).steps(): 1 / 0", "an exception ended it"),
         (
-            "import os\nwith lrd.Federate(1) as f:\n f.step(); os.fork() or sys.exit(); os.wait(); f.step()",
+            "import os\nwith lrd.Federate(1) as f:\n"
+            " f.step(); os.fork() or sys.exit(); os.wait(); f.step()",
             None,
+        ),
+        (
+            "import threading\nthreading.Thread(target=lambda: lrd.Federate(1).step()).start()",
+            "a thread dropped it",
         ),
         ("def main(): lrd.Federate(1).step()\nmain()", None),
     ],

@@ -35,7 +35,7 @@ char KindOf(std::string_view format) {
 // again.
 nb::object ToArray(const Value& value) {
   const size_t space = value.layout.find(' ');
-  const nb::object array = nb::module_::import_("numpy").attr("frombuffer")(
+  nb::object array = nb::module_::import_("numpy").attr("frombuffer")(
       nb::bytearray(value.bytes.data(), value.bytes.size()), ToText(value.layout.substr(0, space)));
   if (space == std::string_view::npos) return array;
   nb::list shape;
@@ -92,7 +92,7 @@ void Outgoing::Add(nb::handle key, nb::handle value) {
   } else if (const std::optional<Time> time = FromTimedelta(value)) {
     fields_.emplace_back(name, *time);
   } else if (nb::hasattr(value, "SerializeToString")) {
-    Add(key, value.attr("SerializeToString")());
+    Add(key, value.attr("SerializeToString")(nb::arg("deterministic") = true));
   } else {
     RefuseType(name, std::string("of the type ") + nb::inst_name(value).c_str());
   }
@@ -113,14 +113,19 @@ void Outgoing::AddInteger(std::string_view name, nb::handle value) {
 
 void Outgoing::AddBuffer(std::string_view name, nb::handle value) {
   Py_buffer& buffer = buffers_.emplace_front();
-  if (PyObject_GetBuffer(value.ptr(), &buffer, PyBUF_RECORDS_RO) != 0) throw nb::python_error();
+  if (PyObject_GetBuffer(value.ptr(), &buffer, PyBUF_RECORDS_RO) != 0) {
+    PyErr_Clear();
+    RefuseType(name, "not of plain numbers");
+  }
+  if (nb::hasattr(value, "mask")) RefuseType(name, "a masked array, whose mask would be lost");
   const std::string format = buffer.format == nullptr ? "B" : buffer.format;
   const char kind = KindOf(format);
   // NumPy gives out a date or a time span as eight plain bytes.
   const bool disguised = format == "B" && nb::hasattr(value, "dtype") &&
                          nb::cast<int>(value.attr("dtype").attr("itemsize")) != 1;
-  if (kind == 0 || disguised || (kind == 'c' && buffer.ndim == 0))
-    RefuseType(name, "not of plain numbers in this machine's byte order");
+  if (kind == 'c' && buffer.ndim == 0)
+    RefuseType(name, "one complex number, which can go only in an array");
+  if (kind == 0 || disguised) RefuseType(name, "not of plain numbers in this machine's byte order");
   if (buffer.ndim == 0) {
     if (kind == 'f') fields_.emplace_back(name, nb::cast<double>(nb::float_(value)));
     if (kind != 'f')

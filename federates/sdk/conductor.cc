@@ -74,7 +74,8 @@ absl::Status Conductor::Request(const Goal& goal) {
         "another advance is still under way; repeat that call, or Poll() until it is done");
   }
   if (goal.kind == Kind::kStep && grid_.length == Time(0)) {
-    return absl::FailedPreconditionError("Step() needs a step size; give one to the constructor");
+    return absl::FailedPreconditionError(
+        "stepping needs a step size of at least a nanosecond; give one to the constructor");
   }
   if ((goal.kind == Kind::kAdvance || goal.kind == Kind::kNextEvent) && goal.time < now_.time) {
     return absl::InvalidArgumentError(absl::StrCat("cannot go back to ",

@@ -216,6 +216,18 @@ TEST(MessagesTest, AFederateHasParametersResultsAndASeedOfItsOwn) {
   EXPECT_EQ(seeds.size(), 4);
 }
 
+TEST(MessagesTest, EqualProtobufMessagesAreEqualBytes) {
+  v1::Role rising;
+  v1::Role falling;
+  for (int i = 0; i < 100; ++i) {
+    (*rising.mutable_parameters())[std::to_string(i)] = "x";
+    (*falling.mutable_parameters())[std::to_string(99 - i)] = "x";
+  }
+  const Field field("role", rising);
+  EXPECT_EQ(field.bytes(), Field("role", falling).bytes());
+  EXPECT_EQ((Value{"role", field.type(), field.bytes()}.As<v1::Role>().parameters_size()), 100);
+}
+
 TEST(MessagesTest, ArraysKeepTheirTypeAndShape) {
   Federation run(1s);
   const std::vector<float> grid = {1, 2, 3, 4, 5, 6};

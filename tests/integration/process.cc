@@ -24,7 +24,7 @@
 namespace lrd::testing {
 
 // The credential and all state are then the test's own, and not the user's.
-[[maybe_unused]] static const int kHomeIsSet = setenv("HOME", ::testing::TempDir().c_str(), 1);
+[[gnu::constructor]] static void UseOwnHome() { setenv("HOME", ::testing::TempDir().c_str(), 1); }
 
 std::string Runfile(const std::string& path) { return std::filesystem::absolute(path); }
 

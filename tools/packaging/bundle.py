@@ -82,7 +82,7 @@ def bundle(binaries: list[Path], folder: Path, *, share_cpp_runtime: bool) -> se
 
 
 def write_licences(libraries: Iterable[str], folder: Path) -> None:
-    """Copies the licences of the packages that the libraries come from, and of those compiled in."""
+    """Copies the licences of the libraries' packages, and of those that are compiled in."""
     files = {f"lib/{name}" for name in libraries}
     lines = []
     for record in sorted((PREFIX / "conda-meta").glob("*.json")):

@@ -43,13 +43,14 @@ expect "$hello" "$lrd" run cpp/federation.yaml
 for python in /usr/bin/python3 "$prefix"/python-3.10/bin/python "$prefix/bin/python"; do
   echo "The wheel runs a new federation on $("$python" --version)."
   rm -rf venv python
-  bare "$python" -m venv --system-site-packages venv
+  bare "$python" -m venv venv
   expect "Successfully installed" venv/bin/pip install --no-index "$root"/dist/lrd-*.whl
   expect "lrd run" venv/bin/lrd new python python
   expect "$hello" venv/bin/lrd run python/federation.yaml
 done
 
 echo "It shares an interpreter with grpcio, protobuf and NumPy, and with the system's C++ runtime."
+bare "$prefix/bin/python" -m venv --system-site-packages venv
 cp python/hello.py hello.py
 for imports in "lrd, grpc, numpy" "numpy, grpc, lrd" "ctypes; ctypes.CDLL('$(bare g++ -print-file-name=libstdc++.so.6)', ctypes.RTLD_GLOBAL)"; do
   echo "import $imports; import google.protobuf.any_pb2" | cat - hello.py >python/hello.py

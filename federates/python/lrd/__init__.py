@@ -23,6 +23,7 @@ from lrd._core import (
     Message,
     MessageKind,
     Order,
+    Steps,
 )
 from lrd.errors import (
     AlreadyExistsError,
@@ -60,6 +61,7 @@ __all__ = [
     "Order",
     "RefusedError",
     "RunFailedError",
+    "Steps",
     "TimedOutError",
     "UnavailableError",
     "WrongStateError",

@@ -101,8 +101,11 @@ absl::Status CheckArray(const Field& field) {
     valid = absl::SimpleAtoi(words[axis], &length);
     size *= length;
   }
-  if (valid &&
-      (words.size() == 1 ? field.bytes().size() % element == 0 : size == field.bytes().size()))
+  if (!valid) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "the array '", field.name(), "' needs a layout such as 'f8' or 'u1 480 640 3'"));
+  }
+  if (words.size() == 1 ? field.bytes().size() % element == 0 : size == field.bytes().size())
     return absl::OkStatus();
   return absl::InvalidArgumentError(absl::StrCat(
       "the array '", field.name(), "' has ", field.bytes().size(),

@@ -62,6 +62,32 @@ inline constexpr char kLayoutOf[] = {std::is_floating_point_v<T> ? 'f'
                                                                  : 'u',
                                      '0' + sizeof(T), 0};
 
+// With its maps in order, so that a run repeats. The two methods only name protobuf's stream
+// classes, whose headers this one does not include.
+template <typename Message, typename Base, typename Stream, typename CodedStream>
+std::string Serialize(const Message& message, bool (Base::*)(Stream*) const,
+                      bool (Base::*)(CodedStream*) const) {
+  struct Block : Stream {
+    bool Next(void** data, int* size) override {
+      *data = bytes.data() + used;
+      *size = static_cast<int>(bytes.size() - used);
+      return std::exchange(used, bytes.size()) < bytes.size();
+    }
+    void BackUp(int count) override { used -= static_cast<std::size_t>(count); }
+    std::int64_t ByteCount() const override { return static_cast<std::int64_t>(used); }
+
+    std::string bytes;
+    std::size_t used = 0;
+  } block;
+  block.bytes.resize(message.ByteSizeLong());
+  if (!block.bytes.empty()) {
+    CodedStream out(&block);
+    out.SetSerializationDeterministic(true);
+    message.SerializeWithCachedSizes(&out);
+  }
+  return std::move(block.bytes);
+}
+
 }  // namespace internal
 
 // A value to send, with its name. Usually written in place: {{"x", 1.5}, {"side", "blue"}}.
@@ -97,7 +123,8 @@ class Field {
       SetNumber(ValueType::kInteger, Time(value).count());
     } else {
       // If this does not compile, the value is of no type listed above.
-      owned_ = value.SerializeAsString();
+      owned_ =
+          internal::Serialize(value, &T::SerializeToZeroCopyStream, &T::SerializeToCodedStream);
     }
   }
   Field(std::string_view name, std::string&& value)
