@@ -54,7 +54,9 @@ struct UdpSocket::Batch {
   Batch() {
     for (int i = 0; i < kLength; ++i) {
       vectors[i] = {buffers[i], sizeof buffers[i]};
-      messages[i].msg_hdr = {.msg_iov = &vectors[i],
+      messages[i].msg_hdr = {.msg_name = &senders[i],
+                             .msg_namelen = sizeof senders[i],
+                             .msg_iov = &vectors[i],
                              .msg_iovlen = 1,
                              .msg_control = controls[i],
                              .msg_controllen = kControlSize};
@@ -63,6 +65,7 @@ struct UdpSocket::Batch {
 
   mmsghdr messages[kLength];
   iovec vectors[kLength];
+  sockaddr_in senders[kLength];
   alignas(cmsghdr) char controls[kLength][kControlSize];
   // The odd size keeps the buffers' first lines from competing for one cache set.
   char buffers[kLength][65536 + 320];
@@ -135,6 +138,8 @@ void UdpSocket::SetMulticastLoop(bool enabled) {
   SetOption(fd(), IPPROTO_IP, IP_MULTICAST_LOOP, enabled ? 1 : 0);
 }
 
+void UdpSocket::AllowBroadcast() { SetOption(fd(), SOL_SOCKET, SO_BROADCAST, 1); }
+
 int UdpSocket::Send(const Address& to, std::string_view train, size_t datagram_size) {
   sockaddr_in address = ToSockaddr(to);
   if (train.size() > datagram_size && segmentation_works_) {
@@ -166,7 +171,8 @@ void UdpSocket::Knock(const Address& to) {
   sendto(fd(), "", 0, 0, reinterpret_cast<sockaddr*>(&address), sizeof address);
 }
 
-bool UdpSocket::Receive(absl::FunctionRef<void(absl::Span<char>)> handle) {
+template <typename Handler>
+bool UdpSocket::ReceiveBatch(Handler handle) {
   if (batch_ == nullptr) batch_ = std::make_unique<Batch>();
   const int count = recvmmsg(fd(), batch_->messages, Batch::kLength, 0, nullptr);
   for (int i = 0; i < count; ++i) {
@@ -175,9 +181,20 @@ bool UdpSocket::Receive(absl::FunctionRef<void(absl::Span<char>)> handle) {
     const int merged = Attachment<int>(message.msg_hdr, SOL_UDP, UDP_GRO);
     const size_t size = merged > 0 ? merged : train.size();
     message.msg_hdr.msg_controllen = Batch::kControlSize;
-    for (size_t at = 0; at < train.size(); at += size) handle(train.subspan(at, size));
+    for (size_t at = 0; at < train.size(); at += size) handle(train.subspan(at, size), i);
   }
   return count > 0;
+}
+
+bool UdpSocket::Receive(absl::FunctionRef<void(absl::Span<char>)> handle) {
+  return ReceiveBatch([&](absl::Span<char> datagram, int) { handle(datagram); });
+}
+
+bool UdpSocket::ReceiveFrom(absl::FunctionRef<void(absl::Span<char>, const Address&)> handle) {
+  return ReceiveBatch([&](absl::Span<char> datagram, int i) {
+    const sockaddr_in& sender = batch_->senders[i];
+    handle(datagram, {ntohl(sender.sin_addr.s_addr), ntohs(sender.sin_port)});
+  });
 }
 
 void UdpSocket::EnableTimestamps() {

@@ -44,6 +44,9 @@ class UdpSocket {
   // Whether this host's own sockets hear what this one multicasts.
   void SetMulticastLoop(bool enabled);
 
+  // Lets a socket with an address of its own send to a broadcast address.
+  void AllowBroadcast();
+
   // Sends `train` as datagrams of `datagram_size` bytes; the last may be shorter. Returns 0 or the
   // errno of the failure.
   int Send(const Address& to, std::string_view train, size_t datagram_size);
@@ -54,6 +57,8 @@ class UdpSocket {
   // Passes a batch of waiting datagrams to `handle`, which may overwrite them. Returns false if
   // there were none.
   bool Receive(absl::FunctionRef<void(absl::Span<char>)> handle);
+  // The same, with each one's sender, which nothing vouches for.
+  bool ReceiveFrom(absl::FunctionRef<void(absl::Span<char>, const Address&)> handle);
 
   // Has the kernel note, by the system clock, when each datagram arrives and leaves. A stamp is
   // zero where it cannot.
@@ -77,6 +82,9 @@ class UdpSocket {
 
   UdpSocket(Descriptor socket, const Address& address, uint32_t interface_ip);
   static absl::StatusOr<UdpSocket> Create(const Interface& interface, PortRange ports, bool shared);
+  // Calls `handle` with a datagram and its place in the batch.
+  template <typename Handler>
+  bool ReceiveBatch(Handler handle);
 
   Descriptor socket_;
   Address address_;
