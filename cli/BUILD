@@ -35,8 +35,10 @@ lrd_library(
 lrd_library(
     name = "federation_file",
     deps = [
+        "//model:fom_file",
         "//model:text",
         "//model:yaml",
+        "//net:files",
         "//net:status",
         "//proto:task_group_proto",
         "//services:input_files",
@@ -101,7 +103,9 @@ lrd_binary(
     visibility = ["//visibility:public"],
     deps = [
         ":bench_federate",
+        ":checkpoint_file",
         ":daemons",
+        ":dis",
         ":doctor",
         ":flags",
         ":fom",
@@ -110,6 +114,7 @@ lrd_binary(
         ":pace",
         ":progress",
         ":runner",
+        ":save",
         ":status",
         ":summary",
         "//cli/experiment:design",
@@ -230,6 +235,7 @@ lrd_library(
     deps = [
         ":bench",
         ":cluster",
+        ":dis",
         "//cli/experiment",
         "//model:text",
         "//services/node:catalogue",
@@ -241,6 +247,7 @@ lrd_library(
 lrd_library(
     name = "follower",
     deps = [
+        ":save",
         "//proto:client",
         "//proto:task_group_proto",
         "//proto:time_proto",
@@ -280,8 +287,53 @@ lrd_library(
     deps = [
         ":console",
         ":json",
+        "//model:encoding",
         "//model:fom_file",
         "//net:status",
+        "@lrd_env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "checkpoint_file",
+    deps = [
+        ":federation_file",
+        "//model:text",
+        "//net:files",
+        "//net:status",
+        "//proto:stored_proto",
+        "@lrd_env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "dis",
+    deps = [
+        ":cluster",
+        ":pace",
+        "//federates/dis:bridge",
+        "//federates/dis:settings",
+        "//net:files",
+        "//net:signals",
+        "//net:status",
+        "//proto:client",
+        "@lrd_env//:absl",
+        "@lrd_env//:cli11",
+    ],
+)
+
+lrd_library(
+    name = "save",
+    deps = [
+        ":checkpoint_file",
+        ":cluster",
+        ":json",
+        "//model:text",
+        "//net:signals",
+        "//net:status",
+        "//net:time",
+        "//proto:client",
+        "//proto:task_group_proto",
         "@lrd_env//:absl",
     ],
 )

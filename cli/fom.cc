@@ -3,6 +3,7 @@
 #include "absl/strings/str_format.h"
 #include "cli/console.h"
 #include "cli/json.h"
+#include "model/encoding.h"
 #include "model/fom_file.h"
 #include "net/status.h"
 
@@ -51,10 +52,14 @@ void Print(const Classes& classes, const char* classes_word, const char* members
 
 absl::Status ShowObjectModel(const std::vector<std::string>& paths, bool json) {
   LRD_ASSIGN_OR_RETURN(const ObjectModel model, model::ReadObjectModel(paths));
+  const model::Encodings encodings(model);
   if (json) {
     Json types = Json::array();
-    for (const auto& [name, type] : model.data_types)
-      types.push_back({{"name", name}, {"kind", type.kind}, {"definition", type.definition}});
+    for (const auto& [name, type] : model.data_types) {
+      types.push_back({{"name", name}, {"kind", type.kind}, {"definition", type.Definition()}});
+      const absl::Status& problem = encodings.Find(name)->problem;
+      if (!problem.ok()) types.back()["problem"] = std::string(problem.message());
+    }
     PrintJson({{"object_classes", ToJson(model.object_classes, "attributes")},
                {"interaction_classes", ToJson(model.interaction_classes, "parameters")},
                {"data_types", types}});
@@ -63,6 +68,11 @@ absl::Status ShowObjectModel(const std::vector<std::string>& paths, bool json) {
   Print(model.object_classes, "object classes", "attributes");
   Print(model.interaction_classes, "interaction classes", "parameters");
   absl::PrintF("%d data types; --json lists them\n", model.data_types.size());
+  for (const auto& [name, type] : model.data_types) {
+    const absl::Status& problem = encodings.Find(name)->problem;
+    if (!problem.ok())
+      absl::PrintF("%s can be sent only as HLA bytes: %s\n", name, problem.message());
+  }
   return absl::OkStatus();
 }
 

@@ -6,8 +6,6 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "net/files.h"
 #include "net/status.h"
 
@@ -57,8 +55,10 @@ class Module {
  public:
   Module(std::string path, ObjectModel* model) : path_(std::move(path)), model_(*model) {}
 
-  absl::Status Read() {
-    LRD_ASSIGN_OR_RETURN(const std::string text, net::ReadFile(path_, kMaxFileSize));
+  absl::Status Read(const std::string& text) {
+    if (text.size() > kMaxFileSize)
+      return absl::InvalidArgumentError(
+          absl::StrCat(path_, " has more than ", kMaxFileSize, " bytes"));
     pugi::xml_document document;
     const pugi::xml_parse_result parsed = document.load_buffer(text.data(), text.size());
     // Offsets count in the UTF-8 that the parser has made. For other encodings, lines are close.
@@ -151,50 +151,45 @@ class Module {
   }
 
   absl::Status ReadDataType(Node node) {
-    ObjectModel::DataType type{.place = PlaceOf(node)};
-    const auto use = [&](Node user, const char* property) {
-      return type.uses.emplace_back(Optional(user, property));
+    DataType type{.encoding = Property(node, "encoding"), .place = PlaceOf(node)};
+    const auto tight = [](std::string text) {
+      std::erase_if(text, absl::ascii_isspace);
+      return text;
     };
-    const auto tight = [](const std::string& text) {
-      return absl::StrReplaceAll(text, {{" ", ""}});
-    };
-    std::vector<std::string> parts;
     if (IsNamed(node, "basicData")) {
       type.kind = "basic";
-      parts = {Property(node, "size") + " bits",
-               absl::AsciiStrToLower(Property(node, "endian")) + " endian"};
+      absl::StrAppend(&type.encoding, " ", Property(node, "interpretation"));
+      type.bits = Property(node, "size");
+      type.endian = absl::AsciiStrToLower(Property(node, "endian"));
     } else if (IsNamed(node, "simpleData") || IsNamed(node, "referenceDataType")) {
       type.kind = IsNamed(node, "simpleData") ? "simple" : "reference";
-      parts = {use(node, "representation")};
+      type.base = Optional(node, "representation");
     } else if (IsNamed(node, "enumeratedData")) {
       type.kind = "enumerated";
+      type.base = Optional(node, "representation");
       for (const Node each : Children(node, "enumerator")) {
-        parts.push_back(absl::StrCat(Property(each, "name"), "=",
-                                     tight(Property(each, "value") + Property(each, "values"))));
+        type.parts.push_back({.name = Property(each, "name"),
+                              .values = tight(Property(each, "value") + Property(each, "values"))});
       }
-      std::ranges::sort(parts);
-      parts.insert(parts.begin(), use(node, "representation"));
     } else if (IsNamed(node, "arrayData")) {
       type.kind = "array";
-      parts = {Property(node, "encoding"), use(node, "dataType"),
-               tight(Property(node, "cardinality"))};
+      type.base = Optional(node, "dataType");
+      type.cardinality = tight(Property(node, "cardinality"));
     } else if (IsNamed(node, "fixedRecordData")) {
       type.kind = "record";
-      parts = {Property(node, "encoding")};
       for (const Node each : Children(node, "field"))
-        parts.push_back(absl::StrCat(Property(each, "name"), ": ", use(each, "dataType")));
+        type.parts.push_back({Property(each, "name"), Optional(each, "dataType")});
     } else if (IsNamed(node, "variantRecordData")) {
       type.kind = "variant";
-      parts = {Property(node, "encoding"),
-               absl::StrCat(Property(node, "discriminant"), ": ", use(node, "dataType"))};
+      type.base = Optional(node, "dataType");
+      type.discriminant = Property(node, "discriminant");
       for (const Node each : Children(node, "alternative")) {
-        parts.push_back(absl::StrCat(tight(Property(each, "enumerator")), " -> ",
-                                     Optional(each, "name"), ": ", use(each, "dataType")));
+        type.parts.push_back({Optional(each, "name"), Optional(each, "dataType"),
+                              tight(Property(each, "enumerator"))});
       }
     } else {
       return absl::OkStatus();
     }
-    type.definition = absl::StrJoin(parts, ", ");
     LRD_ASSIGN_OR_RETURN(const std::string name, NameOf(node));
     return model_.AddDataType(name, std::move(type));
   }
@@ -207,8 +202,17 @@ class Module {
 }  // namespace
 
 absl::StatusOr<ObjectModel> ReadObjectModel(const std::vector<std::string>& paths) {
+  std::vector<FomModule> modules;
+  for (const std::string& path : paths) {
+    LRD_ASSIGN_OR_RETURN(std::string text, net::ReadFile(path, kMaxFileSize));
+    modules.push_back({path, std::move(text)});
+  }
+  return ReadObjectModel(modules);
+}
+
+absl::StatusOr<ObjectModel> ReadObjectModel(const std::vector<FomModule>& modules) {
   ObjectModel model;
-  for (const std::string& path : paths) LRD_RETURN_IF_ERROR(Module(path, &model).Read());
+  for (const auto& [name, text] : modules) LRD_RETURN_IF_ERROR(Module(name, &model).Read(text));
   LRD_RETURN_IF_ERROR(model.Check());
   return model;
 }

@@ -51,7 +51,7 @@ TEST(FomFileTest, MergesModulesOfEitherFormInAnyOrder) {
     ASSERT_EQ(car.members.size(), 2);
     EXPECT_EQ(car.members[0].data_type, "Cargo");
     EXPECT_EQ(car.members[0].order, "TimeStamp");
-    EXPECT_THAT(model.data_types.at("Cargo").definition,
+    EXPECT_THAT(model.data_types.at("Cargo").Definition(),
                 HasSubstr("HLAtrue -> Mass: HLAinteger64BE"));
   }
 }
@@ -69,6 +69,20 @@ TEST(FomFileTest, AConflictNamesBothFilesAndLines) {
   EXPECT_THAT(
       ErrorOf({kLaterForm, Car("<objectClass name='Van'><attribute name='Load'/></objectClass>")}),
       ContainsRegex("1.xml:2: Root.Car.Van inherits 'Load' already, from Root.Car at .*0.xml:3"));
+}
+
+TEST(FomFileTest, AModuleMayAddEnumerators) {
+  const auto side = [](const std::string& enumerator) {
+    return absl::StrCat(
+        "<objectModel><dataTypes><all><enumeratedData name='Side' "
+        "representation='HLAoctet'><enumerator ",
+        enumerator, "/></enumeratedData></all></dataTypes></objectModel>");
+  };
+  const std::string red = side("name='Red' values='1'");
+  EXPECT_EQ(Read({red, side("name='Blue' values='2'"), red})->data_types.at("Side").Definition(),
+            "HLAoctet, Blue=2, Red=1");
+  EXPECT_THAT(ErrorOf({red, side("name='Blue' values='1'")}),
+              ContainsRegex("1.xml:1: a part of Side is 'Blue=1' here, but 'Red=1' at .*0.xml:1"));
 }
 
 TEST(FomFileTest, SaysWhatIsWrongWithAFile) {

@@ -5,7 +5,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
+#include "model/standard_types.h"
 #include "model/text.h"
 #include "net/status.h"
 
@@ -14,22 +14,6 @@ namespace {
 
 using Class = ObjectModel::Class;
 using Member = ObjectModel::Member;
-
-// Those of the standard and of its management object model, which a module may use without
-// defining.
-constexpr char kStandardTypes[] =
-    "HLAinteger16BE HLAinteger32BE HLAinteger64BE HLAinteger16LE HLAinteger32LE HLAinteger64LE "
-    "HLAunsignedInteger16BE HLAunsignedInteger32BE HLAunsignedInteger64BE HLAunsignedInteger16LE "
-    "HLAunsignedInteger32LE HLAunsignedInteger64LE HLAfloat32BE HLAfloat64BE HLAfloat32LE "
-    "HLAfloat64LE HLAoctetPairBE HLAoctetPairLE HLAoctet HLAASCIIchar HLAunicodeChar HLAbyte "
-    "HLAcount HLAseconds HLAmsec HLAnormalizedFederateHandle HLAindex HLAinteger64Time "
-    "HLAfloat64Time HLAboolean HLAfederateState HLAtimeState HLAownership HLAresignAction "
-    "HLAorderType HLAswitch HLAsynchPointStatus HLAnormalizedServiceGroup HLAASCIIstring "
-    "HLAunicodeString HLAopaqueData HLAtoken HLAhandle HLAtransportationName HLAupdateRateName "
-    "HLAlogicalTime HLAtimeInterval HLAhandleList HLAinteractionSubList HLAargumentList "
-    "HLAobjectClassBasedCounts HLAinteractionCounts HLAsynchPointList HLAsynchPointFederateList "
-    "HLAmoduleDesignatorList HLAinteractionSubscription HLAobjectClassBasedCount "
-    "HLAinteractionCount HLAsynchPointFederate ";
 
 absl::Status Conflict(const std::string& what, const std::string& first,
                       const std::string& first_place, const std::string& second,
@@ -79,6 +63,36 @@ absl::Status CheckInheritance(const std::map<std::string, Class>& classes) {
   return absl::OkStatus();
 }
 
+bool IsExtensionOf(const DataType& known, const DataType& added) {
+  return (known.kind == "enumerated" || known.encoding == "HLAextendableVariantRecord") &&
+         std::tie(known.encoding, known.base, known.discriminant) ==
+             std::tie(added.encoding, added.base, added.discriminant);
+}
+
+// Adds the parts that are new in both name and values.
+absl::Status Extend(const std::string& name, DataType& known, const DataType& added) {
+  absl::flat_hash_map<std::string, DataType::Part> by_name;
+  absl::flat_hash_map<std::string, DataType::Part> by_values;
+  for (const DataType::Part& part : known.parts) {
+    if (!part.name.empty()) by_name[part.name] = part;
+    by_values[part.values] = part;
+  }
+  const auto text = [&](const DataType::Part& part) {
+    return DataType{.kind = known.kind, .parts = {part}}.Definition();
+  };
+  for (const DataType::Part& part : added.parts) {
+    const DataType::Part* old = by_name.contains(part.name)       ? &by_name[part.name]
+                                : by_values.contains(part.values) ? &by_values[part.values]
+                                                                  : nullptr;
+    if (old == nullptr) {
+      known.parts.push_back(part);
+    } else if (text(*old) != text(part)) {
+      return Conflict("a part of " + name, text(*old), known.place, text(part), added.place);
+    }
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::Status ObjectModel::Add(std::map<std::string, Class>& classes, Class added) {
@@ -106,11 +120,20 @@ absl::Status ObjectModel::AddDataType(const std::string& name, DataType added) {
     return absl::OkStatus();
   }
   LRD_RETURN_IF_ERROR(Agree("kind", &DataType::kind, name, known->second, added));
-  return Agree("definition", &DataType::definition, name, known->second, added);
+  const std::string first = known->second.Definition();
+  const std::string second = added.Definition();
+  if (second.empty() || first == second) return absl::OkStatus();
+  if (first.empty()) {
+    known->second = std::move(added);
+    return absl::OkStatus();
+  }
+  if (IsExtensionOf(known->second, added)) return Extend(name, known->second, added);
+  return Conflict("the definition of " + name, first, known->second.place, second, added.place);
 }
 
 absl::Status ObjectModel::Check() const {
-  std::set<std::string> known = absl::StrSplit(kStandardTypes, ' ', absl::SkipEmpty());
+  std::set<std::string> known;
+  for (const auto& [name, type] : StandardTypes()) known.insert(name);
   for (const auto& [name, type] : data_types) known.insert(name);
   const auto check = [&](const std::string& type, const std::string& place) {
     if (type.empty() || known.contains(type)) return absl::OkStatus();
@@ -127,7 +150,8 @@ absl::Status ObjectModel::Check() const {
     }
   }
   for (const auto& [name, type] : data_types) {
-    for (const std::string& used : type.uses) LRD_RETURN_IF_ERROR(check(used, type.place));
+    for (const std::string_view used : type.Uses())
+      LRD_RETURN_IF_ERROR(check(std::string(used), type.place));
   }
   return absl::OkStatus();
 }

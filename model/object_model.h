@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "model/data_type.h"
 
 namespace lrd::model {
 
@@ -28,19 +29,13 @@ struct ObjectModel {
     std::string transportation;
     std::string place;
   };
-  struct DataType {
-    std::string
-        kind;  // "basic", "simple", "enumerated", "array", "record", "variant" or "reference".
-    std::string definition;  // All that bears on its encoding, as text.
-    std::vector<std::string> uses;
-    std::string place;
-  };
 
   // These fail if the new part disagrees with what is here, and name both places.
   absl::Status AddObjectClass(Class added) { return Add(object_classes, std::move(added)); }
   absl::Status AddInteractionClass(Class added) {
     return Add(interaction_classes, std::move(added));
   }
+  // A module may add enumerators to an enumeration, and alternatives to an extendable variant.
   absl::Status AddDataType(const std::string& name, DataType added);
 
   // Once all modules are in: every data type is known, and no member repeats one that it inherits.

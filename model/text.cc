@@ -97,6 +97,12 @@ std::string Nearest(std::string_view word, const std::vector<std::string>& candi
                           [&](const std::string& other) { return EditDistance(word, other); });
 }
 
+std::string Suggest(std::string_view word, const std::vector<std::string>& candidates) {
+  const std::string quoted = absl::StrCat("'", AsUtf8(word.substr(0, 256)), "'");
+  if (candidates.empty()) return absl::StrCat(quoted, ", nor any other");
+  return absl::StrCat(quoted, "; did you mean '", Nearest(word, candidates), "'?");
+}
+
 std::string AsUtf8(std::string_view text) {
   return utf8_range::IsStructurallyValid(text) ? std::string(text) : absl::CHexEscape(text);
 }

@@ -30,6 +30,9 @@ absl::Status CheckName(std::string_view what, std::string_view name);
 // The candidate that takes the fewest edits to reach, ignoring case. Empty if there are none.
 std::string Nearest(std::string_view word, const std::vector<std::string>& candidates);
 
+// "'wrod'; did you mean 'word'?", to end an error message.
+std::string Suggest(std::string_view word, const std::vector<std::string>& candidates);
+
 // The text itself if it is UTF-8, as protobuf and JSON demand, and otherwise with escapes.
 std::string AsUtf8(std::string_view text);
 

@@ -12,12 +12,16 @@ cc_library(
         ":__subpackages__",
         "//tests:__subpackages__",
     ],
+    deps = ["//model:api"],
 )
 
 # What a federate depends on.
 cc_library(
     name = "sdk",
-    implementation_deps = [":federate"],
+    implementation_deps = [
+        ":federate",
+        ":values",
+    ],
     visibility = ["//visibility:public"],
     deps = [":api"],
 )
@@ -26,18 +30,21 @@ lrd_library(
     name = "federate",
     srcs = [
         "federate.cc",
-        "values.cc",
+        "region.cc",
     ],
     hdrs = [],
     deps = [
         ":api",
+        ":classes",
         ":conductor",
         ":dispatcher",
         ":errors",
         ":session",
-        "//federates/sdk/core:records",
+        "//federates/sdk/core:fields",
+        "//federates/sdk/core:shape",
         "//model:text",
         "//net:crypto",
+        "//net:status",
         "@lrd_env//:absl",
     ],
     alwayslink = True,
@@ -55,7 +62,10 @@ cc_binary(
         "//federates/python:__pkg__",
         "//tools:above_products",
     ],
-    deps = [":federate"],
+    deps = [
+        ":federate",
+        ":values",
+    ],
 )
 
 # The same as :sdk, through that library.
@@ -68,10 +78,15 @@ cc_library(
 
 HEADERS = glob(["include/lrd/*.h"])
 
+MODEL_HEADERS = [
+    "include/lrd/datum.h",
+    "include/lrd/error.h",
+]
+
 genrule(
     name = "kit_headers",
-    srcs = HEADERS,
-    outs = ["kit/" + header for header in HEADERS],
+    srcs = HEADERS + ["//model:" + header for header in MODEL_HEADERS],
+    outs = ["kit/" + header for header in HEADERS + MODEL_HEADERS],
     cmd = "cp $(SRCS) $(RULEDIR)/kit/include/lrd",
 )
 
@@ -102,6 +117,7 @@ lrd_library(
     name = "conductor",
     deps = [
         ":api",
+        ":checkpointer",
         ":dispatcher",
         ":session",
         "//model:tag",
@@ -115,9 +131,11 @@ lrd_library(
     name = "dispatcher",
     deps = [
         ":api",
-        "//clock:compounded_clock",
+        ":driver",
+        ":schema",
+        ":trace",
         "//federates/sdk/core:delivery",
-        "//net:crypto",
+        "//federates/sdk/core:fields",
         "@lrd_env//:absl",
     ],
 )
@@ -139,11 +157,13 @@ lrd_library(
     name = "session",
     srcs = [
         "session.cc",
+        "session_files.cc",
         "session_reports.cc",
     ],
     deps = [
         ":api",
         ":driver",
+        ":schema",
         ":timing",
         "//model:text",
         "//net:crypto",
@@ -151,6 +171,7 @@ lrd_library(
         "//net:life_sign",
         "//net:status",
         "//proto:client",
+        "//proto:saved_proto",
         "//proto:task_group_proto",
         "@lrd_env//:absl",
     ],
@@ -232,4 +253,86 @@ lrd_library(
         ":api",
         "@lrd_env//:absl",
     ],
+)
+
+lrd_library(
+    name = "field_datum",
+    deps = [
+        ":api",
+        "//federates/sdk/core:records",
+        "//model:encoding",
+        "//net:status",
+        "@lrd_env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "schema",
+    deps = [
+        ":api",
+        ":field_datum",
+        "//federates/sdk/core:records",
+        "//model:codec",
+        "//model:encoding",
+        "//model:fom_file",
+        "//model:text",
+        "//net:status",
+        "@lrd_env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "values",
+    hdrs = [],
+    deps = [
+        ":api",
+        ":errors",
+        ":field_datum",
+        ":schema",
+        "//federates/sdk/core:records",
+        "//model:codec",
+        "//model:datum",
+        "//model:text",
+        "@lrd_env//:absl",
+    ],
+    alwayslink = True,
+)
+
+lrd_test(
+    name = "schema_test",
+    # keep
+    deps = [
+        ":schema",
+        ":values",
+        "//federates/sdk/core:records",
+    ],
+)
+
+lrd_library(
+    name = "checkpointer",
+    deps = [
+        ":api",
+        ":dispatcher",
+        ":session",
+        "//federates/sdk/core:protos",
+        "//proto:saved_proto",
+        "@lrd_env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "classes",
+    deps = [
+        ":api",
+        ":dispatcher",
+        ":schema",
+        "//federates/sdk/core:engine",
+        "//net:status",
+        "@lrd_env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "trace",
+    deps = ["//net:crypto"],
 )

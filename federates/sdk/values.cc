@@ -6,8 +6,13 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "federates/sdk/core/records.h"
+#include "federates/sdk/errors.h"
+#include "federates/sdk/field_datum.h"
+#include "federates/sdk/schema.h"
 #include "lrd/message.h"
 #include "lrd/parameter.h"
+#include "model/codec.h"
+#include "model/datum.h"
 #include "model/text.h"
 
 namespace lrd {
@@ -21,26 +26,59 @@ T Number(const Value& value) {
 std::optional<absl::int128> WholeNumber(const Value& value) {
   if (value.type == ValueType::kInteger) return Number<int64_t>(value);
   if (value.type == ValueType::kUnsigned) return Number<uint64_t>(value);
-  if (value.type != ValueType::kReal) return std::nullopt;
-  const auto real = Number<double>(value);
-  if (std::abs(real) < 1e30 && std::trunc(real) == real) return absl::int128(real);
-  return std::nullopt;
+  if (value.type != ValueType::kReal && value.encoding == nullptr) return std::nullopt;
+  return model::WholeNumber(value.As<Datum>());
 }
 
 [[gnu::always_inline]] inline bool FindValue(std::string_view encoded, std::string_view name,
                                              Value& value) {
   for (net::ByteReader in(encoded); core::ReadField(in, value);) {
-    if (value.name == name) return true;
+    if (value.name == name && value.type != ValueType::kRegion) return true;
   }
   return false;
 }
 
+[[noreturn]] void Throw(const absl::Status& status) {
+  throw Error(sdk::ErrorCodeOf(status.code()), std::string(status.message()));
+}
+
+template <typename T>
+T OrThrow(absl::StatusOr<T> result) {
+  if (!result.ok()) Throw(result.status());
+  return *std::move(result);
+}
+
+// Gives the value its data type. Returns false if the class does not have it.
+bool Interpret(const ClassSchema& schema, Value& value) {
+  const ClassSchema::Member* member = schema.FindMember(value.name);
+  if (member == nullptr) return false;
+  value.encoding = value.type == ValueType::kBytes ? member->encoding : nullptr;
+  return true;
+}
+
+[[gnu::noinline]] std::optional<Value> FindMember(const Message& message, std::string_view name) {
+  if (Value value; FindValue(message.encoded, name, value) && Interpret(*message.schema, value))
+    return value;
+  if (const absl::Status known = message.schema->CheckMember(name); !known.ok()) Throw(known);
+  return std::nullopt;
+}
+
 }  // namespace
+
+Datum Value::AsDatum() const {
+  return OrThrow(encoding == nullptr ? sdk::ToDatum(*this) : model::Decode(*encoding, name, bytes));
+}
+
+std::string_view Value::AsOctets() const {
+  return OrThrow(model::DecodeOctets(*encoding, name, bytes));
+}
 
 double Value::AsReal() const {
   if (type == ValueType::kReal) return Number<double>(*this);
-  if (!IsNumber(type)) Refuse("a number");
-  return static_cast<double>(*WholeNumber(*this));
+  if (encoding != nullptr && encoding->form == Encoding::Form::kReal) return AsDatum().As<double>();
+  const auto number = WholeNumber(*this);
+  if (!number) Refuse("a number");
+  return static_cast<double>(*number);
 }
 
 int64_t Value::AsInteger(int64_t max) const {
@@ -56,8 +94,9 @@ uint64_t Value::AsUnsigned(uint64_t max) const {
 }
 
 void Value::Refuse(const char* wanted) const {
-  const std::string actual = type == ValueType::kArray ? absl::StrCat("an array of ", layout)
-                             : !IsNumber(type)         ? absl::StrCat(bytes.size(), " bytes")
+  const std::string actual = encoding != nullptr         ? model::Describe(AsDatum())
+                             : type == ValueType::kArray ? absl::StrCat("an array of ", layout)
+                             : !IsNumber(type)           ? absl::StrCat(bytes.size(), " bytes")
                              : type == ValueType::kReal
                                  ? absl::StrCat("the number ", Number<double>(*this))
                                  : absl::StrCat("the number ", *WholeNumber(*this));
@@ -66,13 +105,17 @@ void Value::Refuse(const char* wanted) const {
 }
 
 std::optional<Value> Message::Find(std::string_view name) const {
+  if (schema != nullptr) return FindMember(*this, name);
   if (Value value; FindValue(encoded, name, value)) return value;
   return std::nullopt;
 }
 
 Value Message::At(std::string_view name) const {
-  if (Value value; FindValue(encoded, name, value))
+  if (schema != nullptr) [[unlikely]] {
+    if (const std::optional<Value> value = FindMember(*this, name)) return *value;
+  } else if (Value value; FindValue(encoded, name, value)) {
     return {value.name, value.type, value.bytes, value.layout};
+  }
   std::vector<std::string> names;
   for (const Value& value : values()) names.emplace_back(value.name);
   throw Error(Error::Code::kNotFound,
@@ -83,8 +126,15 @@ Value Message::At(std::string_view name) const {
 std::vector<Value> Message::values() const {
   std::vector<Value> all;
   net::ByteReader in(encoded);
-  for (Value value; core::ReadField(in, value);) all.push_back(value);
+  for (Value value; core::ReadField(in, value);) {
+    if (value.type != ValueType::kRegion && (schema == nullptr || Interpret(*schema, value)))
+      all.push_back(value);
+  }
   return all;
+}
+
+std::shared_ptr<const void> Message::HoldSchema() const {
+  return schema == nullptr ? nullptr : schema->owner.lock();
 }
 
 bool ParameterText::AsBool() const {

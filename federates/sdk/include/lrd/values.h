@@ -8,20 +8,36 @@
 #include <cstring>
 #include <initializer_list>
 #include <limits>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
+#include "lrd/datum.h"
 #include "lrd/error.h"
+#include "lrd/region.h"
 #include "lrd/time.h"
 
 namespace lrd {
 
+struct Encoding;
+
 // Each value is marked with its kind, so that a reader cannot mistake one for another. Numbers
 // travel as 64 bits.
-enum class ValueType : std::uint8_t { kBytes, kInteger, kUnsigned, kReal, kText, kArray };
+enum class ValueType : std::uint8_t {
+  kBytes,
+  kInteger,
+  kUnsigned,
+  kReal,
+  kText,
+  kArray,
+  kRegion,
+  // These need an object model, and travel as kBytes.
+  kDatum,
+  kEncoded,
+};
 
 inline bool IsNumber(ValueType type) {
   return type >= ValueType::kInteger && type <= ValueType::kReal;
@@ -33,12 +49,9 @@ template <typename T>
 using ReadAs = std::conditional_t<std::is_convertible_v<const T&, const char*>, std::string,
                                   std::conditional_t<std::is_convertible_v<T, Time>, Time, T>>;
 
-// Any memory, as a value.
-struct Bytes {
-  Bytes(const void* data, std::size_t size) : contents(static_cast<const char*>(data), size) {}
-  explicit Bytes(std::string_view bytes) : contents(bytes) {}
-
-  std::string_view contents;
+// A value as HLA encodes it, by its data type in the object model.
+struct Encoded {
+  std::string_view bytes;
 };
 
 // Numbers in a block, row by row, as NumPy has them. The layout is the kind of an element (b, i, u,
@@ -93,8 +106,9 @@ std::string Serialize(const Message& message, bool (Base::*)(Stream*) const,
 // A value to send, with its name. Usually written in place: {{"x", 1.5}, {"side", "blue"}}.
 //
 // It takes a number, bool or enum, a Time, a string, Bytes(), a std::vector of numbers, an Array,
-// or a protobuf message. Like a string_view, it refers to its name and contents, though it takes
-// over a temporary std::string.
+// or a protobuf message; and with an object model, a Datum, a Record, a List or Encoded bytes. Like
+// a string_view, it refers to its name and contents, though it takes over a temporary std::string
+// or Datum.
 class Field {
  public:
   template <typename T>
@@ -104,6 +118,15 @@ class Field {
       borrowed_ = value;
     } else if constexpr (std::is_same_v<T, Bytes>) {
       borrowed_ = value.contents;
+    } else if constexpr (std::is_same_v<T, Encoded>) {
+      type_ = ValueType::kEncoded;
+      borrowed_ = value.bytes;
+    } else if constexpr (std::is_same_v<T, Datum>) {
+      type_ = ValueType::kDatum;
+      datum_ = std::shared_ptr<const Datum>(std::shared_ptr<void>(), &value);
+    } else if constexpr (std::is_same_v<T, Record> || std::is_same_v<T, List> ||
+                         std::is_same_v<T, Enumerator>) {
+      *this = Field(name, Datum(value));
     } else if constexpr (std::is_same_v<T, Array>) {
       type_ = ValueType::kArray;
       layout_ = value.layout;
@@ -129,6 +152,14 @@ class Field {
   }
   Field(std::string_view name, std::string&& value)
       : name_(name), type_(ValueType::kText), owned_(std::move(value)) {}
+  Field(std::string_view name, Datum&& value)
+      : name_(name), type_(ValueType::kDatum), datum_(std::make_shared<Datum>(std::move(value))) {}
+  Field(std::string_view name, Record&& value) : Field(name, Datum(std::move(value))) {}
+  Field(std::string_view name, List&& value) : Field(name, Datum(std::move(value))) {}
+
+  // Not a value: it says where an interaction happens, or where an object is from now on.
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  Field(const Region& region) : type_(ValueType::kRegion), borrowed_(region.encoded()) {}
 
   std::string_view name() const { return name_; }
   ValueType type() const { return type_; }
@@ -137,6 +168,7 @@ class Field {
     if (IsNumber(type_)) return {number_, sizeof number_};
     return owned_.empty() ? borrowed_ : owned_;
   }
+  const Datum* datum() const { return datum_.get(); }  // Only for kDatum.
 
  private:
   template <typename T>
@@ -151,6 +183,7 @@ class Field {
   std::string_view layout_;
   std::string_view borrowed_;
   std::string owned_;
+  std::shared_ptr<const Datum> datum_;
 };
 
 // The fields of one call: a braced list or a vector. Only for use as an argument.
@@ -178,9 +211,17 @@ struct LRD_API Value {
   // std::vector of its elements, or a protobuf message. Any number reads as a floating-point one,
   // and all else as a string. Throws kInvalidArgument for bytes read as a number, a number read as
   // bytes, and a number that an integer type cannot hold exactly.
+  //
+  // With an object model it is decoded by its data type, and can be read as Datum::As() says, or as
+  // a Datum, or Encoded. A std::string_view or a protobuf message is read from an array of octets.
   template <typename T>
   T As() const {
-    if constexpr (std::is_enum_v<T>) {
+    if constexpr (std::is_same_v<T, Datum>) {
+      return AsDatum();
+    } else if constexpr (std::is_same_v<T, Encoded>) {
+      if (type != ValueType::kBytes) Refuse("HLA bytes");
+      return Encoded{bytes};
+    } else if constexpr (std::is_enum_v<T>) {
       return static_cast<T>(As<std::underlying_type_t<T>>());
     } else if constexpr (std::is_same_v<T, Time>) {
       return Time(As<std::int64_t>());
@@ -195,18 +236,25 @@ struct LRD_API Value {
       return Array{layout, bytes};
     } else if constexpr (internal::kIsArray<T>) {
       using Element = typename T::value_type;
+      if (encoding != nullptr) return AsDatum().As<T>();
       if (layout.substr(0, layout.find(' ')) != internal::kLayoutOf<Element>)
         Refuse("a vector of that type");
       T elements(bytes.size() / sizeof(Element));
       bytes.copy(reinterpret_cast<char*>(elements.data()), elements.size() * sizeof(Element));
       return elements;
+    } else if constexpr (internal::kIsVector<T> || std::is_same_v<T, Enumerator>) {
+      return AsDatum().As<T>();
     } else {
       if (IsNumber(type)) Refuse("bytes");
+      if constexpr (std::is_same_v<T, std::string>) {
+        if (encoding != nullptr) return AsDatum().As<T>();
+      }
+      const std::string_view contents = encoding == nullptr ? bytes : AsOctets();
       if constexpr (std::is_constructible_v<T, std::string_view>) {
-        return T(bytes);
+        return T(contents);
       } else {
         T message;
-        if (!message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
+        if (!message.ParseFromArray(contents.data(), static_cast<int>(contents.size()))) {
           Refuse("that protobuf message");
         }
         return message;
@@ -218,8 +266,12 @@ struct LRD_API Value {
   ValueType type = ValueType::kBytes;
   std::string_view bytes;
   std::string_view layout;  // Of an array.
+  // Its data type, if the object model gives it one. `bytes` are then as HLA encodes them.
+  const Encoding* encoding = nullptr;
 
  private:
+  Datum AsDatum() const;
+  std::string_view AsOctets() const;
   double AsReal() const;
   std::int64_t AsInteger(std::int64_t max) const;
   std::uint64_t AsUnsigned(std::uint64_t max) const;
