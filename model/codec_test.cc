@@ -149,8 +149,9 @@ TEST_F(CodecTest, PaddingComesBetweenPartsButNotAfterTheLast) {
                  List{Record{{"Count", 1}, {"Day", "Mon"}}, Record{{"Count", 2}, {"Day", "Tue"}}},
                  "00000001 01000000 00000002 02");
   ExpectBothWays("Reals", List{1.0}, "00000001 00000000 3ff0000000000000");
-  ExpectBothWays("Reals", List{}, "00000000");
-  EXPECT_EQ(Read("Reals", "00000000 00000000"), List{});
+  // As CERTI and OpenRTI write it.
+  ExpectBothWays("Reals", List{}, "00000000 00000000");
+  EXPECT_EQ(Read("Reals", "00000000"), List{});
 }
 
 TEST_F(CodecTest, SeveralDimensionsAreArraysOfArrays) {

@@ -68,11 +68,7 @@ class Decoder : public CodecWalk {
     return type.form != Form::kTerminatedArray || Skip(width);
   }
 
-  bool CheckEnd() {
-    // Implementations differ on whether the count of an empty array is padded for its elements.
-    if (at_ == optional_padding_at_ && left() == 4) return Skip(4);
-    return left() == 0 || Fail(left(), " bytes are left over after ", at_);
-  }
+  bool CheckEnd() { return left() == 0 || Fail(left(), " bytes are left over after ", at_); }
 
  private:
   size_t left() const { return bytes_.size() - at_; }
@@ -148,8 +144,9 @@ class Decoder : public CodecWalk {
       if (at_ == start && list.size() > count) return CheckEnd();
     }
     if (list.size() > type.max_count) return CheckCount(type, list.size());
-    if (type.form == Form::kCountedArray && count == 0 && type.boundary == 8)
-      optional_padding_at_ = at_;
+    // Some implementations do not pad the count of an empty array, which shows only at the end.
+    if (type.form == Form::kCountedArray && count == 0 && left() > 0 && !Align(type.boundary))
+      return false;
     value = std::move(list);
     return type.form != Form::kTerminatedArray ||
            (Align(type.boundary) && Skip(type.element->size));
@@ -214,7 +211,6 @@ class Decoder : public CodecWalk {
 
   std::string_view bytes_;
   size_t at_ = 0;
-  std::optional<size_t> optional_padding_at_;
 };
 
 }  // namespace

@@ -143,7 +143,10 @@ class Encoder : public CodecWalk {
                                             : !is_list && type.form == Form::kFixedArray;
     const size_t count = is_filled ? std::max(given, type.min_count) : given;
     if (!CheckCount(type, count) || !HasRoom(count)) return false;
-    if (type.form == Form::kCountedArray) Append(count, 4);
+    if (type.form == Form::kCountedArray) {
+      Append(count, 4);
+      Align(type.boundary);
+    }
 
     const size_t start = out_.size();
     if (!is_list && (is_narrow || type.IsString())) {

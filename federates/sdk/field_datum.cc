@@ -55,7 +55,8 @@ absl::StatusOr<Datum> FromArray(const Value& value, const Encoding* meant_for) {
                         meant_for->element->size == 1;
   size_t parts = 1;
   for (const size_t length : std::span(shape).first(shape.size() - (as_bytes ? 1 : 0))) {
-    if ((parts *= length) > Encoding::kMaxParts) {
+    parts *= length;
+    if (parts > Encoding::kMaxParts) {
       return absl::InvalidArgumentError(
           absl::StrCat(value.name, ": a value may have at most ", Encoding::kMaxParts, " parts"));
     }
