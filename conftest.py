@@ -4,12 +4,19 @@ import json
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 LRD = str(Path("cli/lrd").absolute())
 FOLDERS = [str(Path(folder).absolute()) for folder in os.environ["PYTHONPATH"].split(":")]
+
+
+def together(*models):
+    """Runs each function on a thread of its own, and returns their results."""
+    with ThreadPoolExecutor(len(models)) as pool:
+        return [future.result() for future in [pool.submit(model) for model in models]]
 
 
 class Run:

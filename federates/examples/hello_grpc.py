@@ -36,6 +36,8 @@ class Stream:
         batches = attend(iter(self.outbox.get, None))
         self.answers: Iterator[Answer] = (answer for batch in batches for answer in batch.answers)
         self.on_message = on_message
+        # For news of ownership, and requests to save and restore.
+        self.on_other: Callable[[Answer], object] = print
         self.calls: list[Call] = []
         self.seat = Answer.Seat()
 
@@ -62,6 +64,8 @@ class Stream:
                     self.seat = answer.seat
                 case "log":
                     print(answer.log, file=sys.stderr)
+                case _:
+                    self.on_other(answer)
         raise EOFError("the gateway ended the stream")
 
     def join(self, step_ns: int) -> None:

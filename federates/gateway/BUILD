@@ -12,6 +12,15 @@ lrd_python_test(
     ],
 )
 
+lrd_python_test(
+    name = "hla_test",
+    data = [
+        "//federates/examples",
+        "//federates/python:cars.xml",
+        "//federates/python:package",
+    ],
+)
+
 lrd_library(
     name = "conversation",
     deps = [
@@ -35,6 +44,7 @@ lrd_library(
     name = "proxy",
     deps = [
         ":conversation",
+        ":object_names",
         ":values",
         "//federates/sdk",
         "//federates/sdk:errors",
@@ -51,5 +61,14 @@ lrd_library(
         "//model:text",
         "//proto:gateway_proto",
         "@lrd_env//:protobuf",
+    ],
+)
+
+lrd_library(
+    name = "object_names",
+    deps = [
+        "//federates/sdk",
+        "//net:bytes",
+        "@lrd_env//:absl",
     ],
 )

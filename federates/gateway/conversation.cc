@@ -11,7 +11,9 @@ constexpr size_t kBatchBytes = 256 << 10;
 constexpr size_t kMostBatches = 4;
 constexpr size_t kMostCallBytes = 4 << 20;
 
-bool IsUrgent(const v1::Call& call) { return call.at_once() || call.has_cancel(); }
+bool IsUrgent(const v1::Call& call) {
+  return call.at_once() || call.has_cancel() || call.has_saved();
+}
 
 }  // namespace
 
@@ -51,6 +53,12 @@ std::optional<v1::Call> Conversation::TakeUrgent() {
   --urgent_calls_;
   MaybeRead(lock);
   return std::move(call);
+}
+
+bool Conversation::WaitForUrgent() {
+  Lock lock(mutex_);
+  changed_.wait(lock, [&] { return urgent_calls_ > 0 || read_all_ || broken_; });
+  return urgent_calls_ > 0 && !broken_;
 }
 
 bool Conversation::has_next() {

@@ -29,6 +29,8 @@ class Conversation : public grpc::ServerBidiReactor<v1::Calls, v1::Answers> {
   std::optional<v1::Call> Take();
   // The next call that is not to wait its turn.
   std::optional<v1::Call> TakeUrgent();
+  // Waits until there is one. Returns false once the client has gone or has no more to say.
+  bool WaitForUrgent();
   bool has_next();
   bool is_broken() const { return broken_; }
 

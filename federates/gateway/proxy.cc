@@ -1,11 +1,13 @@
 #include "federates/gateway/proxy.h"
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "federates/gateway/object_names.h"
 #include "federates/gateway/values.h"
 #include "federates/sdk/errors.h"
 #include "lrd/federate.h"
@@ -24,7 +26,12 @@ constexpr size_t kSmallAnswer = 64;
   throw Error(Error::Code::kInvalidArgument, why);
 }
 
-bool Waits(const Call& call) { return call.call_case() >= Call::kStart; }
+bool Waits(const Call& call) {
+  return call.call_case() >= Call::kStart && call.call_case() <= Call::kResign;
+}
+Attributes AttributesOf(const Call::Owned& owned) {
+  return {owned.attributes().begin(), owned.attributes().end()};
+}
 Time TimeoutOf(const Call& call) {
   return call.has_timeout_ns() ? Time(call.timeout_ns()) : kForever;
 }
@@ -136,25 +143,56 @@ class Proxy {
   }
 
   void Do(const Call& call, Answer::Done& done) {
+    const auto pass = [this](const Message& message) { Pass(ToAnswer(message), message); };
     switch (call.call_case()) {
       case Call::kJoin:
         return Join(call.join());
       case Call::kPublish:
         classes_[call.publish().class_name()] = federate_->Publish(
-            call.publish().class_name(),
-            call.publish().receive_order() ? Order::kReceive : Order::kTimestamp);
+            call.publish().class_name(), call.publish().best_effort()     ? Order::kBestEffort
+                                         : call.publish().receive_order() ? Order::kReceive
+                                                                          : Order::kTimestamp);
         return;
       case Call::kSubscribe:
-        return federate_->Subscribe(call.subscribe(), std::bind_front(&Proxy::Pass, this),
-                                    std::bind_front(&Proxy::Pass, this));
+        return federate_->Subscribe(call.subscribe(), pass, pass);
+      case Call::kSubscribeWithin:
+        return federate_->Subscribe(call.subscribe_within().class_name(),
+                                    ToRegion(call.subscribe_within().region()), pass, pass);
+      case Call::kMoveRegion:
+        return federate_->MoveRegion(call.move_region().class_name(),
+                                     ToRegion(call.move_region().region()));
+      case Call::kHasClass:
+        return done.set_yes(federate_->HasClass(call.has_class()));
       case Call::kUnsubscribe:
         return federate_->Unsubscribe(call.unsubscribe());
       case Call::kSend:
       case Call::kRegisterObject:
       case Call::kUpdate:
       case Call::kRemove:
+      case Call::kRemoveObject:
         return Persist(TimeoutOf(call), /*serve=*/false,
                        [&](Time timeout) { Send(call, timeout, done); });
+      case Call::kRequestValues:
+        return federate_->RequestValues(call.request_values());
+      case Call::kOnOwnership:
+        return federate_->OnOwnership(
+            [this](const Ownership& news) { Pass(ToAnswer(news), news.object); });
+      case Call::kOffer:
+        return federate_->Offer(ObjectOf(call.offer()), AttributesOf(call.offer()));
+      case Call::kAcquire:
+        return federate_->Acquire(ObjectOf(call.acquire()), AttributesOf(call.acquire()));
+      case Call::kTransfer:
+        return federate_->Transfer(ObjectOf(call.transfer()), call.transfer().to(),
+                                   AttributesOf(call.transfer()));
+      case Call::kOwns:
+        return done.set_yes(Owns(call.owns()));
+      case Call::kOnSave:
+        return federate_->OnSave(std::bind_front(&Proxy::Save, this),
+                                 std::bind_front(&Proxy::Restore, this));
+      case Call::kSaved:
+        if (!std::exchange(saving_, false)) Refuse("`saved` may be sent only in reply to `save`");
+        saved_ = call.saved();
+        return;
       case Call::kReport:
         return federate_->Report(ToField(call.report()));
       case Call::kSetLookaheadNs:
@@ -203,44 +241,75 @@ class Proxy {
     Federate& f = *federate_;
     if (call.has_send()) {
       const Call::Send& send = call.send();
-      const Class sent = Find(classes_, send.class_name(), "published the class");
-      return send.has_at_ns() ? f.SendAt(Time(send.at_ns()), sent, ToFields(send.values()), timeout)
-                              : f.Send(sent, ToFields(send.values()), timeout);
+      const Class sent = Published(send.class_name());
+      return send.has_at_ns()
+                 ? f.SendAt(Time(send.at_ns()), sent, CallFields(send).fields(), timeout)
+                 : f.Send(sent, CallFields(send).fields(), timeout);
     }
     if (call.has_update()) {
       const Call::Update& update = call.update();
-      const ObjectId object = Find(objects_, update.object_name(), "registered the object");
+      const ObjectId object = ObjectOf(update);
       return update.has_at_ns()
-                 ? f.UpdateAt(Time(update.at_ns()), object, ToFields(update.values()), timeout)
-                 : f.Update(object, ToFields(update.values()), timeout);
+                 ? f.UpdateAt(Time(update.at_ns()), object, CallFields(update).fields(), timeout)
+                 : f.Update(object, CallFields(update).fields(), timeout);
     }
+    if (call.has_remove_object()) return f.Remove(call.remove_object(), timeout);
     if (call.has_remove()) {
-      f.Remove(Find(objects_, call.remove(), "registered the object"), timeout);
-      objects_.erase(call.remove());
-      return;
+      f.Remove(objects_.Find(call.remove()), timeout);
+      return objects_.Remove(call.remove());
     }
     const Call::Register& entry = call.register_object();
     if (entry.object_name().empty()) Refuse("an object needs a name");
-    done.set_object(f.Register(Find(classes_, entry.class_name(), "published the class"),
-                               entry.object_name(), ToFields(entry.values()), timeout));
-    objects_[entry.object_name()] = done.object();
+    done.set_object(f.Register(Published(entry.class_name()), entry.object_name(),
+                               CallFields(entry).fields(), timeout));
+    objects_.Add(entry.object_name(), done.object());
   }
 
-  template <typename Id>
-  static Id Find(const absl::flat_hash_map<std::string, Id>& ids, const std::string& name,
-                 const char* what) {
-    const auto found = ids.find(name);
-    if (found != ids.end()) return found->second;
+  Class Published(const std::string& name) const {
+    const auto found = classes_.find(name);
+    if (found != classes_.end()) return found->second;
     throw Error(Error::Code::kNotFound,
-                absl::StrCat("this federate has not ", what, " '", name, "'"));
+                absl::StrCat("this federate has not published the class '", name, "'"));
   }
 
-  // A timestamped message is followed at once by its grant.
-  void Pass(const Message& message) {
+  ObjectId ObjectOf(const auto& call) const {
+    return call.object() != 0 ? call.object() : objects_.Find(call.object_name());
+  }
+
+  bool Owns(const Call::Owned& owned) const {
+    const auto owns = [&](std::string_view attribute) {
+      return federate_->Owns(ObjectOf(owned), attribute);
+    };
+    return owned.attributes().empty() ? owns("") : std::ranges::all_of(owned.attributes(), owns);
+  }
+
+  // `answer` tells of `message`. If that is timestamped, its grant follows at once.
+  void Pass(Answer answer, const Message& message) {
     // The client may be unable to read until its replies have been taken.
     while (!conversation_.WaitForRoom()) ServeUrgent();
-    conversation_.Give(ToAnswer(message), kSmallAnswer + 2 * message.encoded.size(),
+    const size_t size =
+        message.schema == nullptr ? 2 * message.encoded.size() : answer.ByteSizeLong();
+    conversation_.Give(std::move(answer), kSmallAnswer + size,
                        /*flush=*/!message.timestamped || !constrained_);
+  }
+
+  std::string Save() {
+    Answer answer;
+    answer.mutable_save();
+    while (!conversation_.WaitForRoom()) ServeUrgent();
+    conversation_.Give(std::move(answer), kSmallAnswer, /*flush=*/true);
+    for (saving_ = true; saving_; ServeUrgent()) {
+      if (conversation_.WaitForUrgent()) continue;
+      fatal_ = true;
+      throw Error(Error::Code::kRunFailed, "its stream ended while it was asked to save");
+    }
+    return objects_.Save() + std::exchange(saved_, {});
+  }
+
+  void Restore(std::string_view state) {
+    Answer answer;
+    answer.set_restore(objects_.Restore(state));
+    conversation_.Give(std::move(answer), state.size(), /*flush=*/true);
   }
 
   void ReadClock(Answer::Done::Clock& clock) const {
@@ -249,12 +318,17 @@ class Proxy {
     clock.set_error_bound_ns(reading.error_bound.count());
     clock.set_state(static_cast<uint32_t>(reading.state));
     clock.set_simulation_time_ns(federate_->SimulationTime().count());
+    const Pace pace = federate_->pace();
+    clock.set_rate(pace.rate);
+    clock.set_paused(pace.paused);
   }
 
   Conversation& conversation_;
   const Options& base_;
   absl::flat_hash_map<std::string, Class> classes_;
-  absl::flat_hash_map<std::string, ObjectId> objects_;
+  ObjectNames objects_;
+  bool saving_ = false;  // The client has been asked for its state.
+  std::string saved_;
   bool constrained_ = true;
   bool cancelled_ = false;
   bool fatal_ = false;

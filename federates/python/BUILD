@@ -5,7 +5,10 @@ package(default_visibility = [
     "//tools:above_products",
 ])
 
-exports_files(["lrd_command.py"])
+exports_files([
+    "cars.xml",
+    "lrd_command.py",
+])
 
 SOURCES = glob([
     "*.cc",
@@ -39,4 +42,12 @@ lrd_stubs(
 lrd_python_test(
     name = "sdk_test",
     data = [":package"],
+)
+
+lrd_python_test(
+    name = "hla_test",
+    data = [
+        "cars.xml",
+        ":package",
+    ],
 )

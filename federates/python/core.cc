@@ -6,9 +6,11 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/variant.h>
+#include <nanobind/stl/vector.h>
 
 #include "federates/python/handle.h"
 #include "federates/python/messages.h"
+#include "federates/python/regions.h"
 #include "federates/python/times.h"
 #include "federates/python/values.h"
 
@@ -27,12 +29,15 @@ struct Rate {
 };
 using Step = std::variant<Time, Rate>;
 
-// Gives the stubs its type.
+// These give the stubs their types.
 struct Values : nb::object {
   // NOLINTNEXTLINE(readability-redundant-member-init): inside the macro.
-  NB_OBJECT_DEFAULT(Values, object, "collections.abc.Mapping[str, object]", [](PyObject* o) {
-    return o == Py_None || PyDict_Check(o) || PyObject_HasAttrString(o, "keys") != 0;
-  })
+  NB_OBJECT_DEFAULT(Values, object, "collections.abc.Mapping[str, object]",
+                    [](PyObject* o) { return o == Py_None || IsMapping(o); })
+};
+struct Boxes : nb::object {
+  // NOLINTNEXTLINE(readability-redundant-member-init): inside the macro.
+  NB_OBJECT_DEFAULT(Boxes, object, "lrd.values.Region", [](PyObject*) { return true; })
 };
 
 struct Steps {
@@ -207,13 +212,29 @@ void DefineMessaging(Binding& federate) {
           "Declares a class of objects or interactions that this federate sends.")
       .def(
           "subscribe", &Handle::Subscribe, "class_name"_a, "on_message"_a.none(),
-          "on_remove"_a = nb::none(),
+          "on_remove"_a = nb::none(), nb::kw_only(), "region"_a = nb::none(),
           nb::sig("def subscribe(self, class_name: str, on_message: "
                   "collections.abc.Callable[[Message], object] | None, "
-                  "on_remove: collections.abc.Callable[[Message], object] | None = None) -> None"),
+                  "on_remove: collections.abc.Callable[[Message], object] | None = None, *, "
+                  "region: lrd.values.Region | None = None) -> None"),
           R"(`on_message` gets the other federates' interactions, discoveries and updates of the class.
 
-Callbacks run on the caller's thread, inside the calls that advance, poll or synchronize.)")
+Callbacks run on the caller's thread, inside the calls that advance, poll or synchronize.
+With a `region`, such as {"x": (0, 10), "y": 4}, it gets only what overlaps that or has none. An
+object is discovered when it enters, and `on_remove` is called when it leaves.)")
+      .def(
+          "move_region",
+          [](Handle& h, std::string_view name, const Boxes& region) {
+            h.Use([&](Federate& f) { f.MoveRegion(name, ToRegion(region)); });
+          },
+          "class_name"_a, "region"_a,
+          "Gives a subscription a new region. This lands like a message.")
+      .def(
+          "has_class",
+          [](Handle& h, std::string_view name) {
+            return h.Use([&](Federate& f) { return f.HasClass(name); });
+          },
+          "class_name"_a, "Whether the run has an object model, with a class of that name.")
       .def(
           "unsubscribe",
           [](Handle& h, std::string_view name) {
@@ -227,44 +248,46 @@ Callbacks run on the caller's thread, inside the calls that advance, poll or syn
            "Tells of each federate that resigns or is lost.")
       .def(
           "send",
-          [](Handle& h, PublishedClass sent, const Values& values, std::optional<Time> at,
-             Timeout timeout) {
-            const Outgoing out(values);
+          [](Handle& h, PublishedClass sent, const Values& values, const Boxes& region,
+             std::optional<Time> at, Timeout timeout) {
+            const Outgoing out(values, region);
             h.Send(OrForever(timeout), [&](Federate& f, Time t) {
               at ? f.SendAt(h.Snap(*at), sent.id, out.fields(), t)
                  : f.Send(sent.id, out.fields(), t);
             });
           },
-          "interaction"_a, "values"_a = nb::none(), nb::kw_only(), "at"_a = nb::none(),
-          "timeout"_a = nb::none(),
+          "interaction"_a, "values"_a = nb::none(), nb::kw_only(), "region"_a = nb::none(),
+          "at"_a = nb::none(), "timeout"_a = nb::none(),
           R"(Sends an interaction, which lands at `earliest_send` unless `at` is later.
 
-A value is a number, str, bytes, timedelta, protobuf message or NumPy array. The call waits
-while a subscriber has too much to read, and has not happened if it times out.)")
+A value is a number, str, bytes, timedelta, protobuf message or NumPy array; and with an object
+model, a dict, a list or Encoded bytes. `region` says where it happens. The call waits while a
+subscriber has too much to read, and has not happened if it times out.)")
       .def(
           "register",
           [](Handle& h, PublishedClass kind, std::string_view name, const Values& values,
-             Timeout timeout) {
-            const Outgoing out(values);
+             const Boxes& region, Timeout timeout) {
+            const Outgoing out(values, region);
             return h.Send(OrForever(timeout), [&](Federate& f, Time t) {
               return f.Register(kind.id, name, out.fields(), t);
             });
           },
           "object_class"_a, "name"_a = "", "values"_a = nb::none(), nb::kw_only(),
-          "timeout"_a = nb::none(),
+          "region"_a = nb::none(), "timeout"_a = nb::none(),
           "Makes an object, and returns its id. The name need be unique only within this federate.")
       .def(
           "update",
-          [](Handle& h, ObjectId object, const Values& values, std::optional<Time> at,
-             Timeout timeout) {
-            const Outgoing out(values);
+          [](Handle& h, ObjectId object, const Values& values, const Boxes& region,
+             std::optional<Time> at, Timeout timeout) {
+            const Outgoing out(values, region);
             h.Send(OrForever(timeout), [&](Federate& f, Time t) {
               at ? f.UpdateAt(h.Snap(*at), object, out.fields(), t)
                  : f.Update(object, out.fields(), t);
             });
           },
-          "object"_a, "values"_a, nb::kw_only(), "at"_a = nb::none(), "timeout"_a = nb::none(),
-          "Sends the attributes that have changed, as send() does.")
+          "object"_a, "values"_a = nb::none(), nb::kw_only(), "region"_a = nb::none(),
+          "at"_a = nb::none(), "timeout"_a = nb::none(),
+          "Sends the attributes that have changed, or the new region, as send() does.")
       .def(
           "remove",
           [](Handle& h, ObjectId object, Timeout timeout) {
@@ -272,6 +295,58 @@ while a subscriber has too much to read, and has not happened if it times out.)"
           },
           "object"_a, nb::kw_only(), "timeout"_a = nb::none(),
           "Takes effect after the object's last update.");
+}
+
+void DefineOwning(Binding& federate) {
+  const auto of_object = [](auto method) {
+    return [method](Handle& h, ObjectId object, const Attributes& attributes) {
+      h.Use([&](Federate& f) { (f.*method)(object, attributes); });
+    };
+  };
+  const auto attributes = "attributes"_a.sig("()") = nb::tuple();
+  federate
+      .def("on_ownership", &Handle::OnOwnership, "callback"_a,
+           nb::sig("def on_ownership(self, callback: collections.abc.Callable[[Ownership], "
+                   "object]) -> None"),
+           "Tells of offers, requests and transfers. To acquire, a federate needs this, and must "
+           "publish the class.")
+      .def("offer", of_object(&Federate::Offer), "object"_a, attributes,
+           "The first to ask gets the attributes; or with none, the whole object.")
+      .def("acquire", of_object(&Federate::Acquire), "object"_a, attributes,
+           "Asks their owner. If ACQUIRED does not follow, it has kept them, or another was first.")
+      .def(
+          "transfer",
+          [](Handle& h, ObjectId object, std::string_view to, const Attributes& given) {
+            h.Use([&](Federate& f) { f.Transfer(object, to, given); });
+          },
+          "object"_a, "to"_a, attributes,
+          "Gives them at once to a federate that has asked for them, or back to the one that lent "
+          "them.")
+      .def(
+          "owns",
+          [](Handle& h, ObjectId object, std::string_view attribute) {
+            return h.Use([&](Federate& f) { return f.Owns(object, attribute); });
+          },
+          "object"_a, "attribute"_a = "", "With no attribute: whether it holds the object.")
+      .def(
+          "request_values",
+          [](Handle& h, ObjectId object) { h.Use([&](Federate& f) { f.RequestValues(object); }); },
+          "object"_a,
+          "Has the owners of a discovered object send this federate all of its values.");
+}
+
+void DefineSaving(Binding& federate) {
+  federate
+      .def("on_save", &Handle::OnSave, "save"_a, "restore"_a,
+           nb::sig("def on_save(self, save: collections.abc.Callable[[], bytes], restore: "
+                   "collections.abc.Callable[[bytes], object]) -> None"),
+           R"(`save` returns the model's own state for a checkpoint, within an advance or a poll.
+
+In a restored run, `restore` is called before this returns, and what is sent before the first
+advance is dropped, having been sent already. So call this last of all that sets the model up.)")
+      .def_prop_ro(
+          "restored", [](Handle& h) { return h.Use([](Federate& f) { return f.restored(); }); },
+          "Whether this federate goes on from a checkpoint.");
 }
 
 void DefineTime(Binding& federate) {
@@ -349,6 +424,7 @@ void DefineTime(Binding& federate) {
       .def(
           "read_clock", [](Handle& h) { return h.federate().ReadClock(); },
           "The clock that the members share.")
+      .def_prop_ro("pace", get(&Federate::pace), "How the run follows the wall clock.")
       .def_prop_ro("advancing", get(&Federate::advancing))
       .def_prop_ro("finished", get(&Federate::finished),
                    "Whether an advance has reached the end of the run.")
@@ -368,7 +444,12 @@ void DefineSmallTypes(nb::module_& module) {
   nb::enum_<Order>(module, "Order")
       .value("TIMESTAMP", Order::kTimestamp,
              "At the receiver's grant, in the same order in every run.")
-      .value("RECEIVE", Order::kReceive, "As soon as it arrives.");
+      .value("RECEIVE", Order::kReceive, "As soon as it arrives.")
+      .value("BEST_EFFORT", Order::kBestEffort,
+             "The same, but dropped if the sender would have to wait for room.");
+  nb::class_<Pace>(module, "Pace")
+      .def_ro("rate", &Pace::rate, "1 is real time, and 0 as fast as it can.")
+      .def_ro("paused", &Pace::paused);
   const nb::class_<PublishedClass> published(module, "Class", "A class that a federate publishes.");
   nb::class_<Rate>(module, "Hertz",
                    "A step that falls so many times a second, without rounding error.")
@@ -416,6 +497,8 @@ NB_MODULE(_core, module) {
   python::DefineLife(federate);
   python::DefineTask(federate);
   python::DefineMessaging(federate);
+  python::DefineOwning(federate);
+  python::DefineSaving(federate);
   python::DefineTime(federate);
   nanobind::module_::import_("atexit").attr("register")(
       nanobind::cpp_function(python::Handle::CloseAll));

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "federates/python/messages.h"
+#include "federates/python/regions.h"
 #include "federates/python/values.h"
 
 namespace lrd::python {
@@ -36,6 +37,13 @@ bool IsCleanExit(nb::handle exception) {
   if (PyErr_GivenExceptionMatches(exception.ptr(), PyExc_SystemExit) == 0) return false;
   const nb::object code = exception.attr("code");
   return code.is_none() || code.equal(nb::int_(0));
+}
+
+void CheckCallback(nb::handle callback) {
+  if (PyCallable_Check(callback.ptr()) == 0) throw nb::type_error("a callback must be callable");
+  if (nb::module_::import_("inspect").attr("iscoroutinefunction")(callback).is(nb::bool_(true))) {
+    throw nb::type_error("a callback cannot be async, since nothing would await it");
+  }
 }
 
 }  // namespace
@@ -121,10 +129,7 @@ Handle::~Handle() {
 template <typename Event>
 std::function<void(const Event&)> Handle::Wrap(const nb::object& callback) {
   if (callback.is_none()) return {};
-  if (PyCallable_Check(callback.ptr()) == 0) throw nb::type_error("a callback must be callable");
-  if (nb::module_::import_("inspect").attr("iscoroutinefunction")(callback).is(nb::bool_(true))) {
-    throw nb::type_error("a callback cannot be async, since nothing would await it");
-  }
+  CheckCallback(callback);
   return [&kept = callbacks_.emplace_back(callback)](const Event& event) {
     ExitGuard::Pass();
     const nb::gil_scoped_acquire gil;
@@ -133,14 +138,39 @@ std::function<void(const Event&)> Handle::Wrap(const nb::object& callback) {
 }
 
 void Handle::Subscribe(const std::string& class_name, const nb::object& on_message,
-                       const nb::object& on_remove) {
+                       const nb::object& on_remove, const nb::object& region) {
   Use([&](Federate& f) {
-    f.Subscribe(class_name, Wrap<Message>(on_message), Wrap<Message>(on_remove));
+    region.is_none() ? f.Subscribe(class_name, Wrap<Message>(on_message), Wrap<Message>(on_remove))
+                     : f.Subscribe(class_name, ToRegion(region), Wrap<Message>(on_message),
+                                   Wrap<Message>(on_remove));
   });
 }
 
 void Handle::OnDeparture(const nb::object& callback) {
   Use([&](Federate& f) { f.OnDeparture(Wrap<Departure>(callback)); });
+}
+
+void Handle::OnOwnership(const nb::object& callback) {
+  Use([&](Federate& f) { f.OnOwnership(Wrap<Ownership>(callback)); });
+}
+
+void Handle::OnSave(const nb::object& save, const nb::object& restore) {
+  CheckCallback(save);
+  CheckCallback(restore);
+  Use([&](Federate& f) {
+    f.OnSave(
+        [&kept = callbacks_.emplace_back(save)] {
+          ExitGuard::Pass();
+          const nb::gil_scoped_acquire gil;
+          if (!kept.is_valid()) throw Error(Error::Code::kWrongState, "this federate is closed");
+          const nb::object state = kept();
+          if (PyObject_CheckBuffer(state.ptr()) == 0)
+            throw nb::type_error("save must return bytes");
+          const nb::bytes bytes(state);
+          return std::string(bytes.c_str(), bytes.size());
+        },
+        [&](std::string_view state) { restore(nb::bytes(state.data(), state.size())); });
+  });
 }
 
 void Handle::Close(nb::handle exception) {

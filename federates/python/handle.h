@@ -61,8 +61,10 @@ class Handle {
   Federate& federate() { return *federate_; }
 
   void Subscribe(const std::string& class_name, const nb::object& on_message,
-                 const nb::object& on_remove);
+                 const nb::object& on_remove, const nb::object& region);
   void OnDeparture(const nb::object& callback);
+  void OnOwnership(const nb::object& callback);
+  void OnSave(const nb::object& save, const nb::object& restore);
 
   // Resigns; or, after an exception other than a clean exit, leaves as lost.
   void Close(nb::handle exception);

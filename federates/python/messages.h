@@ -6,6 +6,7 @@
 #include <nanobind/nanobind.h>
 
 #include "lrd/message.h"
+#include "lrd/ownership.h"
 
 namespace lrd::python {
 
@@ -16,6 +17,7 @@ void DefineMessages(nb::module_& module);
 // These need the GIL. A message is copied only if the callback keeps it.
 void Deliver(nb::handle callback, const Message& message);
 void Deliver(nb::handle callback, const Departure& departure);
+void Deliver(nb::handle callback, const Ownership& ownership);
 
 }  // namespace lrd::python
 

@@ -7,7 +7,6 @@ import subprocess
 import sys
 import threading
 import weakref
-from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import lrd
@@ -15,14 +14,11 @@ import numpy as np
 import pytest
 from google.protobuf.duration_pb2 import Duration
 
+from conftest import together
+
 
 def script(text, **more):
     return {"run": [sys.executable, "-c", "import lrd, sys\n" + text], **more}
-
-
-def together(*models):
-    with ThreadPoolExecutor() as pool:
-        return [future.result() for future in [pool.submit(model) for model in models]]
 
 
 def carry(run, values):
@@ -91,9 +87,11 @@ def test_what_cannot_travel_is_refused_and_the_federate_goes_on(run):
         data = f.publish("Data")
         odd = [np.array(["a"]), np.array([None]), np.ones(2, ">f8"), np.datetime64("2020"), 1j]
         odd += [np.ma.array([1], mask=[1]), np.zeros(2, "m8[s]")]
-        for value in [None, [1, 2], np.complex64(1), *odd]:
+        for value in [None, {1, 2}, np.complex64(1), *odd]:
             with pytest.raises(TypeError, match="the value 'v' is"):
                 f.send(data, {"v": value})
+        with pytest.raises(ValueError, match="object model"):
+            f.send(data, {"v": [1, 2]})
         with pytest.raises(ValueError, match="64 bits"):
             f.send(data, {"v": 2**64})
         with pytest.raises(TypeError):

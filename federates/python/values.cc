@@ -1,9 +1,14 @@
 #include "federates/python/values.h"
 
+#include "federates/python/regions.h"
 #include "federates/python/times.h"
 
 namespace lrd::python {
 namespace {
+
+constexpr int kMaxDepth = 64;
+
+nb::object TypeNamed(const char* name) { return nb::module_::import_("lrd.values").attr(name); }
 
 nb::object Own(PyObject* object) {
   if (object == nullptr) throw nb::python_error();
@@ -11,10 +16,10 @@ nb::object Own(PyObject* object) {
 }
 
 [[noreturn]] void RefuseType(std::string_view name, const std::string& what) {
-  throw nb::type_error(
-      ("the value '" + std::string(name) + "' is " + what +
-       "; send a number, str, bytes, timedelta, protobuf message, or NumPy array of numbers")
-          .c_str());
+  throw nb::type_error(("the value '" + std::string(name) + "' is " + what +
+                        "; send a number, str, bytes, timedelta, protobuf message, or NumPy array "
+                        "of numbers; or with an object model, a dict or list of those")
+                           .c_str());
 }
 
 // From the notation of the struct module; 0 for what has no kind of ours.
@@ -44,16 +49,58 @@ nb::object ToArray(const Value& value) {
   return array.attr("reshape")(shape);
 }
 
+nb::bytes ToBytes(std::string_view bytes) { return nb::bytes(bytes.data(), bytes.size()); }
+
+nb::object FromDatum(const Datum& datum) {
+  switch (datum.kind()) {
+    case Datum::Kind::kNothing:
+      return nb::none();
+    case Datum::Kind::kBool:
+      return nb::bool_(datum.As<bool>());
+    case Datum::Kind::kInteger:
+      return nb::int_(datum.As<int64_t>());
+    case Datum::Kind::kUnsigned:
+      return nb::int_(datum.As<uint64_t>());
+    case Datum::Kind::kReal:
+      return nb::float_(datum.As<double>());
+    case Datum::Kind::kText:
+      return ToText(datum.As<std::string_view>());
+    case Datum::Kind::kBytes:
+      return ToBytes(datum.As<std::string_view>());
+    case Datum::Kind::kEnumerator:
+      return TypeNamed("Enumerator")(datum.As<int64_t>(), ToText(datum.As<std::string_view>()));
+    case Datum::Kind::kList: {
+      nb::list list;
+      for (const Datum& element : datum) list.append(FromDatum(element));
+      return list;
+    }
+    case Datum::Kind::kRecord:
+      break;
+  }
+  nb::dict record;
+  for (const auto& [name, field] : datum.fields()) record[ToText(name)] = FromDatum(field);
+  return record;
+}
+
+nb::object Decoded(const Value& value) try {
+  return FromDatum(value.As<Datum>());
+} catch (const Error&) {
+  // Its type is one that LRD cannot lay out.
+  return ToPython(Encoded{value.bytes});
+}
+
 }  // namespace
 
-Outgoing::Outgoing(nb::handle values) : Outgoing() {
+nb::dict ToDict(nb::handle mapping) {
+  if (PyDict_Check(mapping.ptr())) return nb::borrow<nb::dict>(mapping);
+  return nb::borrow<nb::dict>(nb::handle(reinterpret_cast<PyObject*>(&PyDict_Type))(mapping));
+}
+
+Outgoing::Outgoing(nb::handle values, nb::handle region) : Outgoing() {
+  if (!region.is_none()) fields_.emplace_back(region_ = ToRegion(region));
   if (values.is_none()) return;
-  const nb::dict entries =
-      PyDict_Check(values.ptr())
-          ? nb::borrow<nb::dict>(values)
-          : nb::steal<nb::dict>(
-                nb::handle(reinterpret_cast<PyObject*>(&PyDict_Type))(values).release());
-  fields_.reserve(entries.size());
+  const nb::dict entries = ToDict(values);
+  fields_.reserve(fields_.size() + entries.size());
   held_.reserve(2 * entries.size());
   for (const auto [name, value] : entries) Add(name, value);
 }
@@ -86,9 +133,14 @@ void Outgoing::Add(nb::handle key, nb::handle value) {
     fields_.emplace_back(name, Text(value));
   } else if (PyBytes_Check(object)) {
     const auto bytes = nb::borrow<nb::bytes>(held_.emplace_back(nb::borrow(value)));
-    fields_.emplace_back(name, Bytes(bytes.data(), bytes.size()));
+    const Bytes contents(bytes.data(), bytes.size());
+    const bool is_encoded =
+        !PyBytes_CheckExact(object) && nb::isinstance(value, TypeNamed("Encoded"));
+    fields_.push_back(is_encoded ? Field(name, Encoded{contents.contents}) : Field(name, contents));
   } else if (PyObject_CheckBuffer(object) != 0) {
     AddBuffer(name, value);
+  } else if (IsList(value) || IsMapping(value)) {
+    fields_.emplace_back(name, ToDatum(key, value, 0));
   } else if (const std::optional<Time> time = FromTimedelta(value)) {
     fields_.emplace_back(name, *time);
   } else if (nb::hasattr(value, "SerializeToString")) {
@@ -96,6 +148,32 @@ void Outgoing::Add(nb::handle key, nb::handle value) {
   } else {
     RefuseType(name, std::string("of the type ") + nb::inst_name(value).c_str());
   }
+}
+
+Datum Outgoing::ToDatum(nb::handle name, nb::handle value, int depth) {
+  if (value.is_none()) return {};
+  if (PyFloat_Check(value.ptr())) return PyFloat_AsDouble(value.ptr());
+  Outgoing scratch;
+  if (depth > kMaxDepth) RefuseType(scratch.Text(name), "nested too deeply");
+  if (IsList(value)) {
+    List list;
+    for (const nb::handle element : value) list.push_back(ToDatum(name, element, depth + 1));
+    return list;
+  }
+  if (!PyLong_Check(value.ptr()) && !PyUnicode_Check(value.ptr()) && IsMapping(value)) {
+    Record record;
+    const nb::dict entries = ToDict(value);
+    for (const auto [key, field] : entries) {
+      if (!PyUnicode_Check(key.ptr())) throw nb::type_error("the name of a field must be a str");
+      record.emplace_back(scratch.Text(key), ToDatum(key, field, depth + 1));
+    }
+    return record;
+  }
+  scratch.Add(name, value);
+  const Field& plain = scratch.fields_[0];
+  if (plain.type() == ValueType::kEncoded)
+    RefuseType(plain.name(), "encoded already, which only a whole value may be");
+  return Value{plain.name(), plain.type(), plain.bytes(), plain.layout()}.As<Datum>();
 }
 
 void Outgoing::AddInteger(std::string_view name, nb::handle value) {
@@ -166,10 +244,11 @@ nb::object ToPython(const Value& value) {
       return ToText(value.bytes);
     case ValueType::kArray:
       return ToArray(value);
-    case ValueType::kBytes:
-      break;
+    default:
+      return value.encoding == nullptr ? ToBytes(value.bytes) : Decoded(value);
   }
-  return nb::bytes(value.bytes.data(), value.bytes.size());
 }
+
+nb::object ToPython(Encoded encoded) { return TypeNamed("Encoded")(ToBytes(encoded.bytes)); }
 
 }  // namespace lrd::python

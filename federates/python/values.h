@@ -21,8 +21,8 @@ namespace nb = nanobind;
 class Outgoing {
  public:
   Outgoing() = default;
-  // `values` is a mapping or None.
-  explicit Outgoing(nb::handle values);
+  // `values` is a mapping or None, and `region` may be None too.
+  Outgoing(nb::handle values, nb::handle region);
   Outgoing(const Outgoing&) = delete;
   ~Outgoing();
 
@@ -30,6 +30,7 @@ class Outgoing {
   const std::vector<Field>& fields() const { return fields_; }
 
  private:
+  static Datum ToDatum(nb::handle name, nb::handle value, int depth);
   std::string_view Text(nb::handle text);
   void AddInteger(std::string_view name, nb::handle value);
   void AddBuffer(std::string_view name, nb::handle value);
@@ -38,9 +39,19 @@ class Outgoing {
   std::vector<nb::object> held_;
   std::forward_list<Py_buffer> buffers_;
   std::forward_list<std::string> copies_;
+  Region region_;
 };
 
+inline bool IsList(nb::handle object) {
+  return PyList_Check(object.ptr()) || PyTuple_Check(object.ptr());
+}
+inline bool IsMapping(nb::handle object) {
+  return PyDict_Check(object.ptr()) || nb::hasattr(object, "keys");
+}
+nb::dict ToDict(nb::handle mapping);
+
 nb::object ToPython(const Value& value);
+nb::object ToPython(Encoded encoded);
 // Bytes that are not UTF-8 become surrogates, as in file names, and go out again as they came.
 nb::str ToText(std::string_view text);
 

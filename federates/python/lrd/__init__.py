@@ -23,6 +23,9 @@ from lrd._core import (
     Message,
     MessageKind,
     Order,
+    Ownership,
+    OwnershipKind,
+    Pace,
     Steps,
 )
 from lrd.errors import (
@@ -38,6 +41,7 @@ from lrd.errors import (
     UnavailableError,
     WrongStateError,
 )
+from lrd.values import Encoded, Enumerator, Region
 
 FOREVER: Final = math.inf
 
@@ -50,6 +54,8 @@ __all__ = [
     "ClockState",
     "Departure",
     "DepartureKind",
+    "Encoded",
+    "Enumerator",
     "Error",
     "Federate",
     "Hertz",
@@ -59,7 +65,11 @@ __all__ = [
     "MessageKind",
     "NotFoundError",
     "Order",
+    "Ownership",
+    "OwnershipKind",
+    "Pace",
     "RefusedError",
+    "Region",
     "RunFailedError",
     "Steps",
     "TimedOutError",
