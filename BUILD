@@ -11,6 +11,7 @@ filegroup(
     srcs = [
         "//cli:lrd",
         "//federates/combat",
+        "//federates/dis:files",
         "//federates/examples",
         "//federates/python:package",
         "//federates/sdk:kit",

@@ -38,3 +38,5 @@ dependencies:
   - patchelf=0.19
   - protobuf=6.33
   - pugixml=1
+  - cpp-httplib=0.43
+  - selenium=4

@@ -6,8 +6,10 @@
 #include <set>
 
 #include "absl/strings/str_cat.h"
+#include "model/fom_file.h"
 #include "model/text.h"
 #include "model/yaml.h"
+#include "net/files.h"
 #include "net/status.h"
 
 namespace lrd::cli {
@@ -60,6 +62,21 @@ void ReadFiles(const Yaml& list, Plan& plan) {
   }
 }
 
+// The federates get the modules as they were here, so it is here that they are checked.
+absl::Status ReadFom(const Yaml& list, Plan& plan) {
+  constexpr size_t kMaxModuleSize = 64 << 20;
+  std::vector<model::FomModule> modules;
+  for (const Yaml& item : list.OneOrMore()) {
+    absl::StatusOr<std::string> text = net::ReadFile(plan.folder / item.Text(), kMaxModuleSize);
+    item.Check(text.status());
+    if (!text.ok()) return absl::OkStatus();
+    *plan.task.mutable_settings()->add_fom() =
+        rpc::CutUp(model::AsUtf8(item.Text()), *text, *plan.attachments);
+    modules.push_back({item.Text(), *std::move(text)});
+  }
+  return model::ReadObjectModel(modules).status();
+}
+
 v1::Role ReadRole(const Yaml& entry) {
   v1::Role role;
   ReadModel(entry, role);
@@ -70,6 +87,8 @@ v1::Role ReadRole(const Yaml& entry) {
     role.mutable_terms()->set_on_loss(
         static_cast<v1::LossPolicy>(entry["on_loss"].Choice({"fail", "continue", "restart"})));
   }
+  if (entry.Has("on_departure"))
+    role.mutable_terms()->set_bequeaths(entry["on_departure"].Choice({"remove", "offer"}) == 1);
   if (entry.Has("params")) {
     for (const auto& [name, value] : entry["params"].Entries()) {
       (*role.mutable_parameters())[name] = value.Text();
@@ -123,7 +142,7 @@ absl::StatusOr<Plan> ReadFederationFile(const std::string& path,
   LRD_ASSIGN_OR_RETURN(const Yaml file, Yaml::Load(path));
   file.Expect({"name", "until", "seed", "rate", "transport", "join_timeout", "silence_timeout",
                "on_overrun", "discipline", "lock_bound", "lock_timeout", "time_limit", "placement",
-               "files", "federates"});
+               "files", "fom", "federates"});
   Plan plan{.folder = fs::absolute(path).parent_path()};
   plan.has_placement = file.Has("placement");
   if (file.Has("files")) ReadFiles(file["files"], plan);
@@ -135,7 +154,7 @@ absl::StatusOr<Plan> ReadFederationFile(const std::string& path,
   size_t parameter_bytes = 0;
   for (const Yaml& entry : file["federates"].List()) {
     entry.Expect({"name", "run", "model", "version", "labels", "count", "params", "env", "cwd",
-                  "on_loss", "observer", "late"});
+                  "on_loss", "on_departure", "observer", "late"});
     v1::Role role = ReadRole(entry);
     const std::string stem = entry["name"].Text();
     if (names.size() + role.count() > kMaxFederates) {
@@ -171,6 +190,7 @@ absl::StatusOr<Plan> ReadFederationFile(const std::string& path,
   if (std::ranges::none_of(plan.task.roster(), takes_part)) {
     file["federates"].Fail("there must be a federate that is neither late nor an observer");
   }
+  if (file.Has("fom")) LRD_RETURN_IF_ERROR(ReadFom(file["fom"], plan));
   LRD_RETURN_IF_ERROR(file.status());
   for (const std::string& name : external) {
     if (names.contains(name)) continue;

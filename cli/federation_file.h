@@ -25,6 +25,8 @@ struct Plan {
   std::filesystem::path folder;                // Of the file.
   std::set<std::string> files;                 // As listed there.
   bool has_placement = false;
+  // The pieces of the object model, and of a checkpoint to go on from.
+  std::shared_ptr<rpc::Chunks> attachments = std::make_shared<rpc::Chunks>();
   // Set by GatherInputs().
   std::shared_ptr<const services::Inputs> inputs;
 

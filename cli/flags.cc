@@ -34,15 +34,31 @@ CLI::App* DefineRun(CLI::App& app, Flags& flags) {
   CLI::Option* detach =
       run->add_flag("--detach", flags.run.detach, "Print the task's id, and leave it to the nodes");
 
+  CLI::Option* every = run->add_option("--checkpoint-every", flags.run.checkpoint_every,
+                                       "Save at each multiple of this logical time")
+                           ->type_name("TIME")
+                           ->excludes(detach)
+                           ->group("Checkpoints");
+  run->add_option("--checkpoint", flags.checkpoint,
+                  "Where to keep the newest (default NAME.checkpoint)")
+      ->type_name("FILE")
+      ->needs(every)
+      ->group("Checkpoints");
+  CLI::Option* restore =
+      run->add_option("--restore", flags.run.restore, "Go on from this checkpoint")
+          ->type_name("FILE")
+          ->excludes(seed)
+          ->group("Checkpoints");
+
   ExperimentOptions& experiment = flags.experiment;
   run->add_option("--seeds", experiment.seeds, "One run for each seed, such as 1..500")
       ->type_name("LIST")
-      ->excludes(seed, external, detach)
+      ->excludes(seed, external, detach, every, restore)
       ->group("Experiments");
   run->add_option("--sweep", experiment.sweeps, "And for each of these values")
       ->type_name("[FEDERATE.]NAME=LIST")
       ->allow_extra_args(false)
-      ->excludes(external, detach)
+      ->excludes(external, detach, every)
       ->group("Experiments");
   run->add_option("--out", experiment.folder, "For the logs and results.csv (default NAME-results)")
       ->type_name("FOLDER")
@@ -143,7 +159,13 @@ void Define(CLI::App& app, Flags& flags) {
   CLI::App* resume = app.add_subcommand("resume", "Let a paused run go on");
   CLI::App* rate = app.add_subcommand("rate", "Change how fast a run goes");
   rate->add_option("rate", flags.rate, "1 is real time; or max")->required();
-  for (CLI::App* command : {pause, resume, rate}) {
+  CLI::App* save = app.add_subcommand("save", "Take a checkpoint of a run, which goes on");
+  save->add_option("file", flags.checkpoint, "Where to write it (default NAME.checkpoint)");
+  save->add_option("--at", flags.save_at, "The logical time (default as soon as possible)")
+      ->type_name("TIME");
+  CLI::App* dis = app.add_subcommand("dis", "Bridge a paced run and a DIS exercise");
+  AddDisFlags(*dis, flags.dis);
+  for (CLI::App* command : {pause, resume, rate, save, dis}) {
     command->add_option("--federation", flags.federation, "Which, if several are running")
         ->type_name("NAME");
   }
@@ -169,7 +191,7 @@ void Define(CLI::App& app, Flags& flags) {
         ->envname("LRD_INTERFACE");
     command->add_option("--services", flags.where.services, "Where a running lrd serve is")
         ->type_name("HOST[:PORT],...");
-    if (command != serve && command != node)
+    if (command != serve && command != node && command != dis)
       command->add_flag("--json", flags.json, "Print one JSON object");
   }
   CLI::App* fresh = app.add_subcommand("new", "Write a small federation to start from");
@@ -185,8 +207,9 @@ void Define(CLI::App& app, Flags& flags) {
   // An unset shell variable would otherwise pass for a flag that was not given.
   for (CLI::Option* option :
        {run->get_option("--seed"), run->get_option("--seeds"), run->get_option("--until"),
-        run->get_option("--rate"), rate->get_option("rate"), stop->get_option("task"),
-        serve->get_option("--store"), fresh->get_option("folder")}) {
+        run->get_option("--rate"), run->get_option("--restore"), run->get_option("--checkpoint"),
+        run->get_option("--checkpoint-every"), save->get_option("--at"), rate->get_option("rate"),
+        stop->get_option("task"), serve->get_option("--store"), fresh->get_option("folder")}) {
     option->check([](const std::string& value) { return value.empty() ? "it is empty" : ""; });
   }
 }

@@ -11,6 +11,7 @@
 #include "absl/status/status.h"
 #include "cli/bench.h"
 #include "cli/cluster.h"
+#include "cli/dis.h"
 #include "cli/experiment/experiment.h"
 
 namespace lrd::cli {
@@ -23,6 +24,8 @@ struct Flags {
   std::optional<std::string> transport;
   std::optional<std::string> rate;
   std::string metrics;
+  std::string checkpoint;  // The file to write.
+  std::optional<std::string> save_at;
   std::vector<std::string> modules;  // Of an object model.
 
   struct Run {
@@ -30,6 +33,8 @@ struct Flags {
     std::optional<std::string> seed;
     std::optional<std::string> until;
     std::optional<std::string> time_limit;
+    std::optional<std::string> checkpoint_every;
+    std::string restore;
     std::vector<std::string> external;
     std::vector<std::string> parameters;
     bool trace = false;
@@ -38,6 +43,7 @@ struct Flags {
   } run;
   ExperimentOptions experiment;
   BenchOptions bench;
+  DisOptions dis;
 
   struct New {
     std::string language;

@@ -17,13 +17,19 @@ constexpr Duration kCallTimeout = 1000ms;
 constexpr size_t kMostLines = 1 << 20;
 
 Follower::Follower(rpc::Client* client, const v1::Group& group, bool owner,
-                   std::function<void()> wake)
+                   const std::string& checkpoint, std::function<void()> wake)
     : client_(*client),
       id_(group.federation()),
       has_nodes_(std::ranges::any_of(group.seats(),
                                      [](const v1::Seat& s) { return !s.role().model().empty(); })),
       wake_(std::move(wake)) {
   cursor_.set_federation(id_);
+  if (!checkpoint.empty()) {
+    keeper_.emplace(client, checkpoint);
+    threads_.emplace_back([this] {
+      while (client_.SleepUntil(Now() + kOutputInterval)) KeepCheckpoint();
+    });
+  }
   threads_.emplace_back(&Follower::WatchGroup, this, group, owner);
   threads_.emplace_back(&Follower::WatchTime, this);
   if (!has_nodes_) return;
@@ -41,6 +47,7 @@ void Follower::WatchGroup(v1::Group last, bool owner) {
   const auto publish = [&](const v1::Group& group) {
     const std::lock_guard lock(mutex_);
     news_.group = last = group;
+    if (keeper_) newest_ = group;
     wake_();
     return true;
   };
@@ -66,6 +73,19 @@ void Follower::WatchTime() {
     news_.time = last;
     news_.trouble = Now() > answered + 3 * kCallTimeout ? status.status().message() : "";
   }
+}
+
+std::optional<Duration> Follower::KeepCheckpoint() {
+  if (!keeper_) return std::nullopt;
+  const std::lock_guard in_order(keeper_mutex_);
+  std::unique_lock lock(mutex_);
+  const v1::Group group = std::exchange(newest_, {});
+  lock.unlock();
+  if (const std::string trouble = keeper_->OnGroup(group); !trouble.empty()) {
+    lock.lock();
+    news_.lines.emplace_back().set_text(trouble);
+  }
+  return keeper_->time();
 }
 
 void Follower::ReadOutput() {

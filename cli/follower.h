@@ -8,6 +8,7 @@
 #include <thread>
 #include <vector>
 
+#include "cli/save.h"
 #include "proto/task_group.pb.h"
 #include "proto/time.pb.h"
 
@@ -28,12 +29,16 @@ class Follower {
     std::string trouble;          // With `time`: why it has not been brought up to date of late.
   };
 
-  // `wake` is called when there is news.
-  Follower(rpc::Client* client, const v1::Group& group, bool owner, std::function<void()> wake);
+  // `wake` is called when there is news. It keeps the newest checkpoint in `checkpoint`, if that is
+  // set.
+  Follower(rpc::Client* client, const v1::Group& group, bool owner, const std::string& checkpoint,
+           std::function<void()> wake);
 
   News TakeNews();
   // Gets all the output that there is so far, for the next TakeNews().
   void ReadOutput();
+  // Likewise writes the newest checkpoint. Returns the time of the one in the file.
+  std::optional<Duration> KeepCheckpoint();
 
  private:
   void WatchGroup(v1::Group last, bool owner);
@@ -45,7 +50,10 @@ class Follower {
   const std::function<void()> wake_;
   std::mutex output_mutex_;
   v1::OutputRequest cursor_;
+  std::mutex keeper_mutex_;
+  std::optional<CheckpointKeeper> keeper_;
   std::mutex mutex_;
+  v1::Group newest_;  // Only with a keeper.
   News news_;
   std::vector<std::jthread> threads_;
 };

@@ -8,7 +8,9 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
 #include "cli/bench_federate.h"
+#include "cli/checkpoint_file.h"
 #include "cli/daemons.h"
+#include "cli/dis.h"
 #include "cli/doctor.h"
 #include "cli/experiment/design.h"
 #include "cli/flags.h"
@@ -18,6 +20,7 @@
 #include "cli/pace.h"
 #include "cli/progress.h"
 #include "cli/runner.h"
+#include "cli/save.h"
 #include "cli/status.h"
 #include "cli/summary.h"
 #include "model/text.h"
@@ -75,6 +78,13 @@ absl::StatusOr<Plan> PlanOf(const Flags& flags) {
       return absl::InvalidArgumentError("--param and --sweep both set " + parts.first);
     LRD_RETURN_IF_ERROR(SetParameter(plan, parts.first, parts.second).status());
   }
+  if (run.checkpoint_every) {
+    LRD_ASSIGN_OR_RETURN(const Duration period, model::ParseTime(*run.checkpoint_every));
+    if (period == Duration(0))
+      return absl::InvalidArgumentError("--checkpoint-every must be more than zero");
+    settings.set_checkpoint_every_ns(period.count());
+  }
+  if (!run.restore.empty()) LRD_RETURN_IF_ERROR(Restore(run.restore, plan));
   return plan;
 }
 
@@ -123,7 +133,12 @@ absl::StatusOr<int> Run(const Flags& flags) {
     return 0;
   }
   net::Signals signals;
-  const RunOptions options{.output = flags.json ? stderr : stdout};
+  RunOptions options{.output = flags.json ? stderr : stdout};
+  if (flags.run.checkpoint_every) {
+    options.checkpoint =
+        flags.checkpoint.empty() ? plan.task.name() + ".checkpoint" : flags.checkpoint;
+    LRD_RETURN_IF_ERROR(CheckCheckpointPath(options.checkpoint));
+  }
   LRD_ASSIGN_OR_RETURN(
       const Cluster cluster,
       Cluster::Open(flags.where, plan.HasModels() ? Cluster::Need::kAny : Cluster::Need::kOwn));
@@ -157,6 +172,16 @@ absl::Status Stop(rpc::Client& client, const Flags& flags) {
   return absl::OkStatus();
 }
 
+absl::Status Save(const Flags& flags) {
+  std::optional<Duration> at;
+  if (flags.save_at) {
+    LRD_ASSIGN_OR_RETURN(at, model::ParseTime(*flags.save_at));
+  }
+  net::Signals signals;
+  LRD_ASSIGN_OR_RETURN(const auto client, Connect(flags.where));
+  return SaveNow(*client, flags.federation, at, flags.checkpoint, flags.json, signals);
+}
+
 // The commands that only ask or tell the services something.
 absl::Status Talk(const Flags& flags) {
   v1::SetPaceRequest pace;
@@ -182,6 +207,8 @@ absl::Status Do(Flags& flags, char** argv) {
   if (flags.command == "new")
     return WriteNewFederation(flags.new_federation.language, flags.new_federation.folder);
   if (flags.command == "fom") return ShowObjectModel(flags.modules, flags.json);
+  if (flags.command == "save") return Save(flags);
+  if (flags.command == "dis") return RunDis(flags.dis, flags.where, flags.federation);
   if (flags.command != "bench") return Talk(flags);
   flags.bench.json = flags.json;
   flags.bench.transport = TransportOf(flags.transport.value_or("auto"));

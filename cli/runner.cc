@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <chrono>
 #include <csignal>
-#include <set>
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
@@ -61,7 +60,8 @@ class Runner {
         id_(group.federation()),
         record_{group},
         reporter_(client_.get(), ""),
-        follower_(client_.get(), group, plan != nullptr, [this] { waker_.Wake(); }) {}
+        follower_(client_.get(), group, plan != nullptr, options.checkpoint,
+                  [this] { waker_.Wake(); }) {}
 
   ~Runner() {
     client_->Shutdown();
@@ -136,6 +136,9 @@ class Runner {
       overdue_ = std::min(overdue_, After(Now() + kAnnounceTimeout, limit));
     }
     for (const v1::Seat& seat : record_.group.seats()) {
+      if (!plan_->entries.contains(seat.role().name()) ||
+          (seat.exited() && !launched_.contains(seat.role().name())))
+        continue;
       const Process process{seat.role().name(), seat.incarnation()};
       if (std::exchange(launched_[process.name], process.incarnation) == process.incarnation)
         continue;
@@ -196,6 +199,7 @@ class Runner {
     RunUntil(Now() + kGrace, [&] { return !supervisor_->AnyRunning(everyone); });
     supervisor_.reset();
     follower_.ReadOutput();
+    record_.checkpoint = follower_.KeepCheckpoint();
     TakeNews();
     record_.declarations =
         client_->Call(&rpc::Data::GetDeclarations, rpc::Ref(id_), Now() + kCallTimeout)
@@ -251,16 +255,9 @@ absl::StatusOr<v1::Group> Announce(const Plan& plan, rpc::Client& client) {
       absl::StrContains(client.addresses(), ',') ? kFailoverTimeout : kAnnounceTimeout;
   auto group = client.Call(&rpc::TaskGroups::Announce, request, Now() + timeout);
   if (!absl::IsDataLoss(group.status())) return group;
-  std::set<std::string> hashes;
-  for (const v1::InputFile& file : plan.task.files())
-    hashes.insert(file.chunks().begin(), file.chunks().end());
-  for (const std::string& hash : hashes) {
-    v1::Chunk chunk;
-    chunk.set_hash(hash);
-    chunk.set_contents(plan.inputs->chunks.at(hash));
-    LRD_RETURN_IF_ERROR(
-        client.Call(&rpc::TaskGroups::PutChunk, chunk, Now() + kFailoverTimeout).status());
-  }
+  LRD_RETURN_IF_ERROR(client.Upload(*plan.attachments, kFailoverTimeout));
+  if (!plan.task.files().empty())
+    LRD_RETURN_IF_ERROR(client.Upload(plan.inputs->chunks, kFailoverTimeout));
   return client.Call(&rpc::TaskGroups::Announce, request, Now() + timeout);
 }
 

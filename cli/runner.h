@@ -2,12 +2,14 @@
 #define LRD_CLI_RUNNER_H_
 
 #include <cstdio>
+#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
 #include "cli/cluster.h"
 #include "cli/federation_file.h"
 #include "net/signals.h"
+#include "net/time.h"
 #include "proto/data.pb.h"
 #include "proto/task_group.pb.h"
 #include "proto/time.pb.h"
@@ -17,14 +19,16 @@ namespace lrd::cli {
 struct RunOptions {
   std::FILE* output = stdout;  // For what the federates print.
   std::FILE* notes = stderr;
-  bool quiet = false;  // Shows no progress.
+  bool quiet = false;      // Shows no progress.
+  std::string checkpoint;  // The file for its checkpoints, if any.
 };
 
 struct RunRecord {
   v1::Group group;
   v1::TimeStatus time;  // The last reports, for federates that handed in none.
   v1::Declarations declarations;
-  v1::Nodes nodes;  // If it has models.
+  v1::Nodes nodes;                     // If it has models.
+  std::optional<Duration> checkpoint;  // The time of the one in that file.
   double seconds = 0;
   int signal = 0;  // The one that stopped the run, if any.
 };

@@ -112,6 +112,10 @@ int PrintSummary(const RunRecord& record, bool json, const RunOptions& to) {
   std::fflush(json ? stdout : to.output);
   for (const std::string& warning : Warnings(record))
     absl::FPrintF(to.notes, "lrd: warning: %s\n", warning);
+  if (record.checkpoint) {
+    absl::FPrintF(to.notes, "lrd: `--restore %s` goes on from %s\n", ShellWord(to.checkpoint),
+                  model::FormatTime(*record.checkpoint));
+  }
   if (record.group.phase() == v1::Group::PHASE_FINISHED) return 0;
   absl::FPrintF(to.notes, "lrd: the run failed: %s\n", record.group.error());
   return record.signal != 0 ? 128 + record.signal : 1;
@@ -157,6 +161,7 @@ Json SummaryJson(const RunRecord& record) {
   for (const v1::Seat& seat : group.seats())
     json["federates"].push_back(SeatToJson(group, seat, record.time));
   if (HasTrace(group)) json["trace"] = Trace(group);
+  if (record.checkpoint) json["checkpoint_ns"] = record.checkpoint->count();
   json["warnings"] = Warnings(record);
   return json;
 }
@@ -181,10 +186,14 @@ std::vector<std::string> Warnings(const RunRecord& record) {
   for (const v1::Declaration& declaration : record.declarations.declarations()) {
     published.insert(declaration.publishes().begin(), declaration.publishes().end());
   }
+  const bool restored = std::ranges::any_of(record.group.seats(),
+                                            [](const v1::Seat& s) { return s.role().has_saved(); });
   std::map<std::string, std::vector<std::string>> unserved;
   for (const v1::Declaration& declaration : record.declarations.declarations()) {
     for (const std::string& name : declaration.subscribes()) {
-      if (!published.contains(name)) unserved[name].push_back(declaration.name());
+      // With an object model the names are known to be right, and most are of subclasses.
+      if (!published.contains(name) && record.group.settings().fom().empty() && !restored)
+        unserved[name].push_back(declaration.name());
     }
   }
   for (const v1::Seat& seat : record.group.seats()) {
@@ -192,6 +201,10 @@ std::vector<std::string> Warnings(const RunRecord& record) {
     if (report.clock().wild())
       warnings.push_back(absl::StrCat("the oscillator of ", seat.role().name(),
                                       "'s host is far off, or unsteady"));
+    if (const auto dropped = report.counters().find("best_effort_dropped");
+        dropped != report.counters().end())
+      warnings.push_back(absl::StrCat(seat.role().name(), " dropped ", dropped->second,
+                                      " best-effort messages, for which a subscriber had no room"));
     if (report.overruns() == 0) continue;
     warnings.push_back(absl::StrFormat("%s overran %d of its steps, and was up to %.1f ms late",
                                        seat.role().name(), report.overruns(),

@@ -20,9 +20,11 @@ using MemberId = uint32_t;
 // Each member sends one stream on each channel. Everyone receives channel 0.
 using Channel = uint8_t;
 inline constexpr Channel kCommonChannel = 0;
-inline constexpr int kMaxChannels = 16;
+inline constexpr int kGroupChannels = 16;
+// The rest are lanes, which have no group: each carries what is meant for one receiver, or a few.
+inline constexpr int kMaxChannels = 64;
 // For the promises of a large federation. It has few receivers, and no multicast group.
-inline constexpr Channel kTimeChannel = kMaxChannels - 1;
+inline constexpr Channel kTimeChannel = kGroupChannels - 1;
 
 // Stream positions count bytes from the start of the stream. A range excludes its end.
 struct Range {

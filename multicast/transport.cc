@@ -75,7 +75,9 @@ void Transport::StopSendingTo(MemberId id) {
 }
 
 Audience Transport::AudienceOf(Channel channel, const std::vector<MemberId>& members) const {
-  const auto hears_group = [&](MemberId id) { return paths_.Hears(id, channel); };
+  const auto hears_group = [&](MemberId id) {
+    return channel < kGroupChannels && paths_.Hears(id, channel);
+  };
   Audience audience{.channel = channel};
   audience.group =
       std::ranges::count_if(members, hears_group) > (options_.always_multicast ? 0 : 1);
@@ -87,7 +89,8 @@ Audience Transport::AudienceOf(Channel channel, const std::vector<MemberId>& mem
 
 std::vector<SendStream::Receiver> Transport::Blockers() const {
   std::vector<SendStream::Receiver> blockers;
-  for (const OutgoingStream& out : outgoing_) {
+  for (const Channel channel : channels_) {
+    const OutgoingStream& out = outgoing_[channel];
     if (out.stream.sent() == out.stream.head()) continue;
     for (const SendStream::Receiver& receiver : out.stream.receivers()) {
       if (!receiver.observer && receiver.limit <= out.stream.sent()) blockers.push_back(receiver);
@@ -98,7 +101,8 @@ std::vector<SendStream::Receiver> Transport::Blockers() const {
 
 std::vector<SendStream::Receiver> Transport::Unacknowledged() const {
   std::vector<SendStream::Receiver> behind;
-  for (const OutgoingStream& out : outgoing_) {
+  for (const Channel channel : channels_) {
+    const OutgoingStream& out = outgoing_[channel];
     for (const SendStream::Receiver& receiver : out.stream.receivers()) {
       if (receiver.held < out.stream.head()) behind.push_back(receiver);
     }
@@ -220,7 +224,7 @@ void Transport::OnFrame(Peer& peer, const AckFrame& frame, Instant now) {
   if (frame.origin == options_.self) {
     const bool observer_back = outgoing_[frame.channel].stream.OnAck(peer.id, frame, now);
     // An acknowledgement shows that it has joined the group.
-    if (!peer.neighbour && frame.channel != kTimeChannel) paths_.Want(peer.id, frame.channel, now);
+    if (!peer.neighbour && frame.channel < kTimeChannel) paths_.Want(peer.id, frame.channel, now);
     Repair(peer, frame, now);
     if (observer_back) reader_->OnObserverBack(peer.id, frame.channel);
   } else if (const Peer* lost = Find(frame.origin); lost && lost->incoming[frame.channel]) {

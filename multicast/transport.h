@@ -205,7 +205,7 @@ class Transport {
     std::optional<Segment> segment;
     bool neighbour = false;
     int64_t note_stamp = 0;
-    uint32_t open_channels = 0;  // A bit for each.
+    uint64_t open_channels = 0;  // A bit for each.
     std::array<std::unique_ptr<Incoming>, kMaxChannels> incoming;
   };
   struct OutgoingStream {

@@ -41,7 +41,7 @@ void Transport::OnFrame(Peer& peer, const AliveFrame& frame, Instant now) {
 void Transport::SendCalls(Instant now) {
   const PathCheck::Calls calls = paths_.OnTime(now);
   for (const Channel channel : channels_) {
-    if ((calls.groups >> channel & 1) == 0) continue;
+    if (channel >= kGroupChannels || (calls.groups >> channel & 1) == 0) continue;
     sender_.Send(Audience{.channel = channel, .group = true}, CallFrame{channel});
   }
   for (const auto& [id, size] : calls.single) sender_.SendCall(id, size);
@@ -50,7 +50,7 @@ void Transport::SendCalls(Instant now) {
 
 void Transport::OnFrame(Peer& peer, const CallFrame& frame, Instant /*now*/) {
   const size_t size = net::kSealOverhead + CallFrame::kHeaderSize + frame.padding.size();
-  if (!paths_.OnCall(peer.id, frame.channel, size)) return;
+  if (frame.channel >= kGroupChannels || !paths_.OnCall(peer.id, frame.channel, size)) return;
   // Or we might deny a multicast call that is waiting in the other socket.
   may_be_behind_ = true;
   if (!std::exchange(peer.echo_owed, true)) echoes_owed_.push_back(peer.id);

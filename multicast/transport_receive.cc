@@ -1,6 +1,7 @@
 // The receiving half of the transport.
 
 #include <algorithm>
+#include <bit>
 
 #include "multicast/transport.h"
 
@@ -77,10 +78,10 @@ void Transport::OnFrame(Peer& peer, const OpenFrame& frame, Instant /*now*/) {
   if (in == nullptr || frame.start > in->stream.start()) {
     if (in != nullptr) {
       reader_->OnSkipped(peer.id, frame.channel);
-    } else if (frame.channel != kTimeChannel) {
+    } else if (frame.channel < kTimeChannel) {
       link_->JoinGroup(frame.channel);
     }
-    peer.open_channels |= 1u << frame.channel;
+    peer.open_channels |= uint64_t{1} << frame.channel;
     in = std::make_unique<Incoming>(frame.start);
     in->holder = peer.id;
     OfferFenced(peer, frame.channel);
@@ -180,8 +181,8 @@ void Transport::FindDueGaps(Instant now) {
   gap_time_ = kNever;
   for (const MemberId id : peer_ids_) {
     Peer& peer = *Find(id);
-    for (Channel channel = 0; channel < kMaxChannels; ++channel) {
-      if (peer.incoming[channel] == nullptr) continue;
+    for (uint64_t bits = peer.open_channels; bits != 0; bits &= bits - 1) {
+      const Channel channel = std::countr_zero(bits);
       const Instant due = peer.incoming[channel]->stream.NextGapTime();
       if (due <= now) {
         OweAck(peer, channel);

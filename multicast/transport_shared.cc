@@ -45,7 +45,7 @@ bool Transport::ReadNeighbours(Instant now) {
 }
 
 void Transport::ReadRings(Peer& peer) {
-  for (uint32_t bits = peer.open_channels; bits != 0; bits &= bits - 1) {
+  for (uint64_t bits = peer.open_channels; bits != 0; bits &= bits - 1) {
     const Channel channel = std::countr_zero(bits);
     if (peer.segment->Read(channel, peer.incoming[channel]->stream)) OnArrival(peer, channel);
   }

@@ -59,6 +59,7 @@ lrd_proto(
     service = False,
     deps = [
         ":data_proto",
+        ":node_proto",
         ":registry_proto",
         ":task_group_proto",
         ":time_proto",
@@ -68,6 +69,7 @@ lrd_proto(
 lrd_library(
     name = "client",
     deps = [
+        ":chunks",
         ":data_grpc",
         ":directory_grpc",
         ":registry_grpc",
@@ -82,5 +84,19 @@ lrd_library(
         "//net:time",
         "@lrd_env//:absl",
         "@lrd_env//:grpc",
+    ],
+)
+
+lrd_proto(
+    name = "saved",
+    service = False,
+    deps = [":common_proto"],
+)
+
+lrd_library(
+    name = "chunks",
+    deps = [
+        ":node_proto",
+        "//net:crypto",
     ],
 )

@@ -192,6 +192,28 @@ absl::Status Client::Retry(const std::string& service, Instant deadline, bool st
   }
 }
 
+absl::Status Client::Upload(const Chunks& chunks, Duration timeout) {
+  for (const auto& [hash, contents] : chunks) {
+    v1::Chunk chunk;
+    chunk.set_hash(hash);
+    chunk.set_contents(contents);
+    LRD_RETURN_IF_ERROR(Call(&TaskGroups::PutChunk, chunk, After(Now(), timeout)).status());
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::string> Client::Download(const v1::InputFile& file, Duration timeout) {
+  std::string contents;
+  for (const std::string& hash : file.chunks()) {
+    v1::Chunk wanted;
+    wanted.set_hash(hash);
+    LRD_ASSIGN_OR_RETURN(const v1::Chunk chunk,
+                         Call(&TaskGroups::GetChunk, wanted, After(Now(), timeout)));
+    contents += chunk.contents();
+  }
+  return contents;
+}
+
 absl::StatusOr<std::string> Client::Locate(const std::string& service, Instant deadline) {
   std::string directory = DirectoryAddress();
   if (service == v1::Directory::service_full_name()) return directory;

@@ -22,6 +22,7 @@
 #include "net/address.h"
 #include "net/credential.h"
 #include "net/time.h"
+#include "proto/chunks.h"
 #include "proto/data.grpc.pb.h"
 #include "proto/directory.grpc.pb.h"
 #include "proto/registry.grpc.pb.h"
@@ -103,6 +104,10 @@ class Client {
                    return grpc::Status::OK;
                  });
   }
+
+  // To and from the task group manager. Each piece has `timeout` to itself.
+  absl::Status Upload(const Chunks& chunks, Duration timeout);
+  absl::StatusOr<std::string> Download(const v1::InputFile& file, Duration timeout);
 
   // Ends all calls, now and later, with CANCELLED.
   void Shutdown();

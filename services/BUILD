@@ -90,9 +90,9 @@ lrd_library(
     name = "input_files",
     deps = [
         ":models",
-        "//net:crypto",
         "//net:files",
         "//net:status",
+        "//proto:chunks",
         "@lrd_env//:absl",
     ],
 )

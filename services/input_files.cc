@@ -4,7 +4,6 @@
 #include <system_error>
 
 #include "absl/strings/str_cat.h"
-#include "net/crypto.h"
 #include "net/files.h"
 #include "net/status.h"
 
@@ -37,12 +36,6 @@ absl::Status List(const fs::path& folder, const std::string& path, std::set<std:
 
 }  // namespace
 
-std::string ChunkHash(std::string_view contents) {
-  net::Digest digest;
-  digest.Add(contents);
-  return digest.Bytes();
-}
-
 absl::StatusOr<Inputs> ReadInputs(const fs::path& folder, const std::set<std::string>& paths) {
   std::set<std::string> files;
   for (const std::string& path : paths) LRD_RETURN_IF_ERROR(List(folder, path, files));
@@ -57,12 +50,7 @@ absl::StatusOr<Inputs> ReadInputs(const fs::path& folder, const std::set<std::st
     if (bytes > kMaxInputBytes || inputs.files.size() == kMaxInputFiles)
       return TooMuch(folder / path);
     LRD_ASSIGN_OR_RETURN(const std::string contents, net::ReadFile(folder / path, kMaxInputBytes));
-    v1::InputFile& file = *inputs.files.Add();
-    file.set_path(path);
-    for (size_t at = 0; at < contents.size(); at += kChunkSize) {
-      const std::string_view chunk = std::string_view(contents).substr(at, kChunkSize);
-      file.add_chunks(inputs.chunks.emplace(ChunkHash(chunk), chunk).first->first);
-    }
+    *inputs.files.Add() = rpc::CutUp(path, contents, inputs.chunks);
   }
   return inputs;
 }

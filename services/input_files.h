@@ -10,19 +10,17 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "proto/chunks.h"
 #include "services/models.h"
 
 namespace lrd::services {
 
-inline constexpr size_t kChunkSize = 1 << 20;
 inline constexpr size_t kMaxInputBytes = 128 << 20;
 inline constexpr int kMaxInputFiles = 10'000;
 
-std::string ChunkHash(std::string_view contents);
-
 struct Inputs {
   InputFiles files;
-  std::map<std::string, std::string> chunks;  // By hash.
+  rpc::Chunks chunks;
 };
 
 // `paths` are of files, or of folders to take whole, within `folder`.

@@ -18,6 +18,7 @@ _LIBRARIES = {
     "crypto": ["libcrypto"],
     "grpc": ["grpc++"],
     "gtest": ["gmock", "gtest_main"],
+    "http": [],
     "json": [],
     "prometheus": ["prometheus-cpp-pull"],
     "protobuf": ["protobuf"],
@@ -34,7 +35,7 @@ _BUSIEST = ["-lgrpc", "-lprotobuf", "-lstdc++", "-lc", "-lgrpc++", "-lcrypto"]
 _TOOLS = ["clang-tidy", "etcd", "grpc_cpp_plugin", "protoc"]
 
 # What LRD includes from the environment. Its own compiler finds these by itself.
-_HEADERS = ["CLI", "absl", "google", "grpc", "grpcpp", "nlohmann", "openssl", "prometheus", "pugiconfig.hpp", "pugixml.hpp", "sqlite3.h", "utf8_range.h", "utf8_validity.h", "yaml-cpp"]
+_HEADERS = ["CLI", "absl", "google", "grpc", "grpcpp", "httplib.h", "nlohmann", "openssl", "prometheus", "pugiconfig.hpp", "pugixml.hpp", "sqlite3.h", "utf8_range.h", "utf8_validity.h", "yaml-cpp"]
 
 def _library(name, linkopts):
     return "cc_library(name = %r, linkopts = %r, deps = [':headers'])" % (name, linkopts)

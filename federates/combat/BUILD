@@ -17,9 +17,12 @@ filegroup(
 lrd_copies(
     name = "files",
     srcs = [
+        "air_defence.xml",
         "catalogue.yaml",
         "combat.yaml",
+        "combat_dis.yaml",
         "combat_on_nodes.yaml",
+        "dis.yaml",
         "scenario.yaml",
     ],
 )
@@ -27,7 +30,8 @@ lrd_copies(
 lrd_library(
     name = "common",
     deps = [
-        ":scenario",
+        ":models",
+        ":state",
         "//federates/sdk",
     ],
 )
@@ -68,4 +72,21 @@ lrd_binary(
 lrd_binary(
     name = "umpire",
     deps = [":common"],
+)
+
+lrd_library(
+    name = "models",
+    deps = [
+        ":physics",
+        ":scenario",
+    ],
+)
+
+lrd_library(
+    name = "state",
+    deps = [
+        ":models",
+        "//federates/sdk",
+        "@lrd_env//:json",
+    ],
 )

@@ -1,65 +1,43 @@
-// Missile batteries. A missile flies straight at its target, until it gets there, the target has
-// gone, or it has flown the battery's range.
-
-#include <map>
-#include <vector>
+// Missile batteries. A missile that loses its target is handed over to the umpire.
 
 #include "federates/combat/common.h"
 
 namespace combat {
 namespace {
 
-struct Missile {
-  lrd::ObjectId id = 0;
-  size_t battery = 0;
-  lrd::ObjectId target = 0;
-  Point position;
-  double km_left = 0;
-};
-
 void Defend(lrd::Federate& federate, const Scenario& scenario) {
   const lrd::Class missile_class = federate.Publish("Missile");
   const lrd::Class intercept = federate.Publish("Intercept");
-  const auto report = [&](size_t battery, lrd::ObjectId target, bool fired, bool reached) {
+  const auto report = [&](const Shot& s) {
     federate.Send(
         intercept,
-        {{"battery", battery}, {"target", target}, {"fired", fired}, {"reached", reached}});
+        {{"battery", s.battery}, {"target", s.target}, {"fired", s.fired}, {"reached", s.hit}});
   };
-
-  std::map<lrd::ObjectId, Point> aircraft;
-  TrackAircraft(federate, aircraft);
-  std::vector<Missile> missiles;
-  federate.Subscribe("Assignment", [&](const lrd::Message& order) {
-    const auto site = order.Get<size_t>("battery");
-    const auto target = order.Get<lrd::ObjectId>("target");
-    if (!IsMine(federate, site)) return;
-    if (!aircraft.contains(target)) return report(site, target, /*fired=*/false, /*reached=*/false);
-    const Battery& battery = scenario.batteries.at(site);
-    const lrd::ObjectId id = federate.Register(
-        missile_class, "",
-        {{"battery", site}, {"x", battery.position.x}, {"y", battery.position.y}});
-    missiles.push_back({id, site, target, battery.position, battery.range_km});
+  Sky sky;
+  federate.Subscribe("Aircraft", std::ref(sky), std::ref(sky));
+  Batteries batteries;
+  std::map<int, lrd::ObjectId> objects;
+  federate.Subscribe("Assignment", [&](const lrd::Message& m) {
+    const Assignment order{m.Get<int>("battery"), m.Get<int>("target")};
+    if (!Copy{federate.index(), federate.count()}.Runs(order.battery)) return;
+    const std::optional<int> number = batteries.Launch(scenario, order, sky.positions);
+    if (!number) return report({order.battery, order.target});
+    const auto [x, y] = batteries.missiles[*number].position;
+    objects[*number] =
+        federate.Register(missile_class, "", {{"battery", order.battery}, {"x", x}, {"y", y}});
   });
+  // An offer goes to the first who asks, so there is nothing to decide.
+  federate.OnOwnership([](const lrd::Ownership&) {});
+  KeepInCheckpoints(federate, batteries, objects, sky.numbers, sky.positions);
 
-  // Returns true while the missile flies on.
-  const auto fly = [&](Missile& missile) {
-    const auto target = aircraft.find(missile.target);
-    const double km = KmPerStep(scenario.batteries[missile.battery].missile_speed_mps);
-    const bool reached =
-        target != aircraft.end() && MoveToward(missile.position, target->second, km) >= 0;
-    missile.km_left -= km;
-    if (!reached && target != aircraft.end() && missile.km_left > 0) {
-      federate.Update(missile.id, {{"x", missile.position.x}, {"y", missile.position.y}});
-      return true;
-    }
-    report(missile.battery, missile.target, /*fired=*/true, reached);
-    federate.Remove(missile.id);
-    return false;
-  };
   while (federate.Step()) {
-    for (auto missile = missiles.begin(); missile != missiles.end();) {
-      missile = fly(*missile) ? missile + 1 : missiles.erase(missile);
+    for (const Batteries::End& end : batteries.Step(scenario, sky.positions)) {
+      report(end.shot);
+      const lrd::ObjectId object = objects.extract(end.missile).mapped();
+      end.stray ? federate.Offer(object) : federate.Remove(object);
     }
+    for (const auto& [number, missile] : batteries.missiles)
+      federate.Update(objects[number], {{"x", missile.position.x}, {"y", missile.position.y}});
   }
 }
 

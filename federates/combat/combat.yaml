@@ -1,6 +1,7 @@
 # A raid against an air defence. scenario.yaml says who is where; this file says which programs run.
 name: air-defence
 until: 600s
+fom: [air_defence.xml]
 federates:
   - name: attackers
     run: [./attackers]

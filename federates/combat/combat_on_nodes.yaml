@@ -1,6 +1,7 @@
 # The raid of combat.yaml, on whichever nodes offer the models of catalogue.yaml.
 name: air-defence
 until: 600s
+fom: [air_defence.xml]
 files: [scenario.yaml]
 federates:
   - name: attackers

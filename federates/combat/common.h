@@ -1,48 +1,50 @@
-// What the combat case's federates share.
+// What the combat case's federates share. air_defence.xml describes the classes.
 //
-//   attackers    --Aircraft-->    radar, battery, umpire     objects: wave, x, y
-//   radar        --Plot-->        command post               target, x, y
-//   command post --Assignment-->  battery                    battery, target
-//   battery      --Missile-->     umpire                     objects: battery, x, y
-//   battery      --Intercept-->   umpire                     battery, target, fired, reached
-//   umpire       --Verdict-->     attackers, command post    battery, target, fired, destroyed
-//   attackers    --Strike-->      umpire                     target (the aircraft that struck)
-//
-// `target` is an Aircraft's object id. `wave` and `battery` are places in the scenario's lists.
+//   attackers    --Aircraft-->    radar, battery, umpire
+//   radar        --Plot-->        command post
+//   command post --Assignment-->  battery
+//   battery      --Missile-->     umpire, which takes over those that lose their target
+//   battery      --Intercept-->   umpire
+//   umpire       --Verdict-->     attackers, command post
+//   attackers    --Strike-->      umpire
 
 #ifndef LRD_FEDERATES_COMBAT_COMMON_H_
 #define LRD_FEDERATES_COMBAT_COMMON_H_
 
-#include <chrono>
 #include <cstdio>
 #include <exception>
 #include <map>
 #include <string>
 
-#include "federates/combat/scenario.h"
+#include "federates/combat/models.h"
+#include "federates/combat/state.h"
 #include "lrd/federate.h"
 
 namespace combat {
-
-inline constexpr std::chrono::seconds kStep(1);
-
-inline double KmPerStep(double speed_mps) { return speed_mps * lrd::ToSeconds(kStep) / 1000; }
 
 inline Point PositionIn(const lrd::Message& message) {
   return {message.Get<double>("x"), message.Get<double>("y")};
 }
 
-// Whether site number `site` is run by this copy of the program.
-inline bool IsMine(const lrd::Federate& federate, size_t site) {
-  return static_cast<int>(site % federate.count()) == federate.index();
+inline Shot ShotIn(const lrd::Message& message, const char* hit) {
+  return {message.Get<int>("battery"), message.Get<int>("target"), message.Get<bool>("fired"),
+          message.Get<bool>(hit)};
 }
 
-// Keeps `aircraft` up to date. The map is ordered, so that loops over it repeat from run to run.
-inline void TrackAircraft(lrd::Federate& federate, std::map<lrd::ObjectId, Point>& aircraft) {
-  federate.Subscribe(
-      "Aircraft", [&](const lrd::Message& m) { aircraft[m.object] = PositionIn(m); },
-      [&](const lrd::Message& m) { aircraft.erase(m.object); });
-}
+// Keeps the positions of the aircraft that a subscription is given.
+struct Sky {
+  void operator()(const lrd::Message& m) {
+    if (m.kind == lrd::Message::Kind::kDiscover) numbers[m.object] = m.Get<int>("number");
+    if (m.kind < lrd::Message::Kind::kRemove) {
+      positions[numbers.at(m.object)] = PositionIn(m);
+    } else {
+      positions.erase(numbers.extract(m.object).mapped());
+    }
+  }
+
+  std::map<lrd::ObjectId, int> numbers;
+  Positions positions;
+};
 
 // Joins, reads the scenario and runs the model. Returns the program's exit status.
 inline int Run(void (*model)(lrd::Federate&, const Scenario&)) try {

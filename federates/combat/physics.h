@@ -44,14 +44,23 @@ inline double DetectionProbability(double distance, double range, double p_at_ha
 // Random numbers that are the same with every standard library, unlike its distributions.
 class Dice {
  public:
-  explicit Dice(uint64_t seed) : engine_(seed) {}
+  // Goes on after so many rolls.
+  explicit Dice(uint64_t seed = 0, uint64_t rolls = 0) : seed_(seed), rolls_(rolls), engine_(seed) {
+    engine_.discard(rolls);
+  }
 
   double Between(double low, double high) {
+    ++rolls_;
     return low + (high - low) * static_cast<double>(engine_() >> 11) * 0x1p-53;
   }
   bool Chance(double probability) { return Between(0, 1) < probability; }
 
+  uint64_t seed() const { return seed_; }
+  uint64_t rolls() const { return rolls_; }
+
  private:
+  uint64_t seed_;
+  uint64_t rolls_;
   std::mt19937_64 engine_;
 };
 

@@ -1,7 +1,4 @@
-// Search radars. On each scan, a radar sends a plot for every aircraft that it detects.
-
-#include <map>
-#include <vector>
+// Search radars. Each copy is sent only the aircraft in the squares around its sites.
 
 #include "federates/combat/common.h"
 
@@ -10,28 +7,23 @@ namespace {
 
 void Search(lrd::Federate& federate, const Scenario& scenario) {
   const lrd::Class plot = federate.Publish("Plot");
-  std::map<lrd::ObjectId, Point> aircraft;
-  TrackAircraft(federate, aircraft);
-
-  Dice dice(federate.seed());
-  std::vector<lrd::Time> next_scan(scenario.radars.size());
-  int plots = 0;
-  while (federate.Step()) {
-    for (size_t site = 0; site < scenario.radars.size(); ++site) {
-      const Radar& radar = scenario.radars[site];
-      if (!IsMine(federate, site) || federate.now() < next_scan[site]) continue;
-      next_scan[site] += radar.scan;
-      for (const auto& [id, position] : aircraft) {
-        const double distance = Distance(radar.position, position);
-        if (!dice.Chance(
-                DetectionProbability(distance, radar.range_km, radar.detection_probability)))
-          continue;
-        federate.Send(plot, {{"target", id}, {"x", position.x}, {"y", position.y}});
-        ++plots;
-      }
-    }
+  const Copy copy{federate.index(), federate.count()};
+  lrd::Region reach;
+  for (size_t site = 0; site < scenario.radars.size(); ++site) {
+    const auto [x, y] = scenario.radars[site].position;
+    const double km = scenario.radars[site].range_km;
+    if (copy.Runs(site)) reach |= {{"x", x - km, x + km}, {"y", y - km, y + km}};
   }
-  federate.Report("plots", plots);
+  Sky sky;
+  federate.Subscribe("Aircraft", reach, std::ref(sky), std::ref(sky));
+  Radars radars{Dice(federate.seed())};
+  KeepInCheckpoints(federate, radars, sky.numbers, sky.positions);
+
+  while (federate.Step()) {
+    for (const auto& [target, at] : radars.Step(scenario, copy, federate.now(), sky.positions))
+      federate.Send(plot, {{"target", target}, {"x", at.x}, {"y", at.y}});
+  }
+  federate.Report("plots", radars.plots);
 }
 
 }  // namespace

@@ -30,7 +30,6 @@ lrd_library(
     name = "federate",
     srcs = [
         "federate.cc",
-        "region.cc",
     ],
     hdrs = [],
     deps = [
@@ -39,9 +38,8 @@ lrd_library(
         ":conductor",
         ":dispatcher",
         ":errors",
+        ":region",
         ":session",
-        "//federates/sdk/core:fields",
-        "//federates/sdk/core:shape",
         "//model:text",
         "//net:crypto",
         "//net:status",
@@ -248,7 +246,10 @@ lrd_library(
 
 lrd_library(
     name = "errors",
-    visibility = ["//federates/gateway:__pkg__"],
+    visibility = [
+        "//federates/dis:__pkg__",
+        "//federates/gateway:__pkg__",
+    ],
     deps = [
         ":api",
         "@lrd_env//:absl",
@@ -335,4 +336,16 @@ lrd_library(
 lrd_library(
     name = "trace",
     deps = ["//net:crypto"],
+)
+
+lrd_library(
+    name = "region",
+    hdrs = [],
+    deps = [
+        ":api",
+        "//federates/sdk/core:fields",
+        "//federates/sdk/core:shape",
+        "@lrd_env//:absl",
+    ],
+    alwayslink = True,
 )

@@ -17,11 +17,13 @@ using model::Tag;
 
 constexpr Duration kCheckInterval = std::chrono::milliseconds(100);
 
-Conductor::Conductor(const Options& options, Session* session, Dispatcher* dispatcher)
+Conductor::Conductor(const Options& options, Session* session, Dispatcher* dispatcher,
+                     Checkpointer* checkpointer)
     : session_(*session),
       driver_(session->driver()),
       engine_(driver_.engine()),
       dispatcher_(*dispatcher),
+      checkpointer_(*checkpointer),
       grid_{options.step.length, options.step.parts},
       lookahead_is_a_step_(!options.lookahead),
       until_(session->assignment().settings().has_until_ns()
@@ -32,6 +34,10 @@ Conductor::Conductor(const Options& options, Session* session, Dispatcher* dispa
       interrupted_(options.interrupted) {
   if (!log_)
     log_ = [](const std::string& line) { std::fprintf(stderr, "lrd: %s\n", line.c_str()); };
+  if (session->saved()) {
+    now_ = core::FromProto(session->saved()->now());
+    stepped_ = session->saved()->stepped();
+  }
 }
 
 absl::Status Conductor::CheckUsable() const {
@@ -97,7 +103,7 @@ absl::StatusOr<bool> Conductor::Advance(const Goal& goal, Time timeout) {
 }
 
 int64_t Conductor::NextStep() const {
-  if (!step_) return grid_.FirstAtOrAfter(now_.time);
+  if (!step_) return grid_.FirstAtOrAfter(now_.time + Time(stepped_ ? 1 : 0));
   // Other calls may have moved us on.
   const bool passed = grid_.TimeOf(*step_ + 1) <= now_.time && !now_.IsForever();
   return passed ? grid_.FirstAtOrAfter(now_.time + Time(1)) : *step_ + 1;
@@ -113,7 +119,8 @@ void Conductor::Submit() {
   if (stage_ == Stage::kDeclaring) {
     stage_ = Stage::kStarting;
     requested_ = true;
-    session_.Join();
+    engine_.Fail(checkpointer_.EndSetUp());
+    if (engine_.failure().ok()) session_.Join();
   }
   if (!goal_ || requested_) return;
   // With no end set, nothing else would stop a federate that only follows the others.
@@ -141,6 +148,7 @@ void Conductor::Submit() {
     return;
   }
   driver_.ReadClock();
+  engine_.saver().set_idle(false);
   engine_.Request(limit_, next_event);
   requested_ = true;
   driver_.OnRequest();
@@ -160,6 +168,7 @@ void Conductor::Complete() {
   const bool reached = now_ >= limit_;
   result_ = goal_->kind == Kind::kIterate ? !reached : !(reached && past_end_);
   finished_ |= reached && past_end_;
+  stepped_ |= goal_->kind == Kind::kStep;
   goal_.reset();
 }
 
@@ -177,6 +186,9 @@ absl::Status Conductor::Run(absl::FunctionRef<bool()> done, Patience& patience) 
       }
     }
     Submit();
+    if (checkpointer_.has_work()) [[unlikely]] {
+      checkpointer_.Attend(lock, now_, stepped_);
+    }
     if (done()) return engine_.failure();
     if (dispatcher_.dispatched() != dispatched) {
       driver_.Update();  // The callbacks may have sent what others are waiting for.
@@ -189,14 +201,17 @@ absl::Status Conductor::Run(absl::FunctionRef<bool()> done, Patience& patience) 
           return absl::CancelledError("the call was cancelled");
       }
     }
+    if (!goal_ && stage_ == Stage::kRunning) engine_.saver().set_idle(true);
     LRD_RETURN_IF_ERROR(Wait(
         lock,
         [&] {
-          return IsGranted() || engine_.has_deliveries() || engine_.pacer().slip_owed() || done();
+          return IsGranted() || checkpointer_.has_work() || engine_.has_deliveries() ||
+                 engine_.pacer().slip_owed() || done();
         },
         patience));
     grant_taken_ = IsGranted();
-    if (grant_taken_) now_ = engine_.time().granted();
+    if (grant_taken_ && (stage_ != Stage::kStarting || !session_.saved()))
+      now_ = engine_.time().granted();
     if (engine_.pacer().TakeSlip()) session_.Slip();
     engine_.TakeDeliveries(dispatcher_.batch());
     if (grant_taken_ && stage_ == Stage::kStarting && (now_.time > until_ || now_.IsForever()))
@@ -342,6 +357,7 @@ absl::Status Conductor::Synchronize(const std::string& label, Time timeout) {
       ++sync_counts_[label];
     }
     session_.set_draining(!sync_reported_);
+    checkpointer_.set_synchronizing(true);
     engine_.set_blocked(Blocked::kOnOthers);
     engine_.RequestAcks();
     driver_.Update();
@@ -368,6 +384,8 @@ absl::Status Conductor::Synchronize(const std::string& label, Time timeout) {
       },
       patience));
   sync_label_.reset();
+  const Driver::Lock lock = driver_.Acquire();
+  checkpointer_.set_synchronizing(false);
   return absl::OkStatus();
 }
 
@@ -386,6 +404,7 @@ absl::Status Conductor::Resign(absl::FunctionRef<v1::Outcome()> outcome, Time ti
     requested_ = false;
     session_.set_draining(true);
     engine_.Resign();
+    checkpointer_.Attend(lock, now_, stepped_);
     driver_.Update();
   }
   if (stage_ == Stage::kResigning) {

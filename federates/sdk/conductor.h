@@ -8,6 +8,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "federates/sdk/checkpointer.h"
 #include "federates/sdk/dispatcher.h"
 #include "federates/sdk/session.h"
 #include "lrd/options.h"
@@ -30,7 +31,8 @@ class Conductor {
     friend bool operator==(const Goal&, const Goal&) = default;
   };
 
-  Conductor(const Options& options, Session* session, Dispatcher* dispatcher);
+  Conductor(const Options& options, Session* session, Dispatcher* dispatcher,
+            Checkpointer* checkpointer);
 
   absl::Status SetStep(StepSize step);
   absl::Status SetLookahead(Time lookahead);
@@ -96,6 +98,7 @@ class Conductor {
   Driver& driver_;
   core::Engine& engine_;
   Dispatcher& dispatcher_;
+  Checkpointer& checkpointer_;
   model::StepGrid grid_;
   bool lookahead_is_a_step_;
   const Time until_;
@@ -107,6 +110,7 @@ class Conductor {
   Stage stage_ = Stage::kDeclaring;
   model::Tag now_;
   std::optional<int64_t> step_;  // The number of the last step asked for.
+  bool stepped_ = false;         // It has been given a step, perhaps before it was restored.
   bool finished_ = false;
   Time simulation_time_{0};
   bool over_ = false;  // It was admitted after the end.

@@ -6,11 +6,14 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
-#include "clock/compounded_clock.h"
 #include "federates/sdk/core/delivery.h"
+#include "federates/sdk/driver.h"
+#include "federates/sdk/schema.h"
+#include "federates/sdk/trace.h"
 #include "lrd/message.h"
-#include "net/crypto.h"
+#include "lrd/ownership.h"
 
 namespace lrd::sdk {
 
@@ -18,16 +21,26 @@ namespace lrd::sdk {
 class Dispatcher {
  public:
   using Callback = std::function<void(const Message&)>;
+  struct Handler {
+    std::string class_name;
+    const ClassSchema* schema = nullptr;
+    Callback on_message;
+    Callback on_remove;
+  };
 
-  Dispatcher(bool trace, const clock::CompoundedClock* clock) : clock_(*clock) {
-    if (trace) trace_.emplace();
-  }
+  // `schema` is null if the run has no object model.
+  Dispatcher(std::optional<Trace> trace, const Schema* schema, Driver* driver)
+      : driver_(*driver), schema_(schema), trace_(std::move(trace)) {}
 
-  // Subscriptions come in the order of their ids.
-  void Add(std::string class_name, Callback on_message, Callback on_remove);
-  void Remove(uint32_t subscription) { handlers_[subscription - 1].active = false; }
+  // The handler lasts as long as the dispatcher, since a callback may unsubscribe itself.
+  const Handler* Keep(Handler handler) { return &kept_.emplace_back(std::move(handler)); }
+  // With null, the subscription's deliveries are dropped.
+  void Route(uint32_t subscription, const Handler* handler);
   void set_on_departure(std::function<void(const Departure&)> callback) {
     on_departure_ = std::move(callback);
+  }
+  void set_on_ownership(std::function<void(const Ownership&)> callback) {
+    on_ownership_ = std::move(callback);
   }
 
   // Where the engine's deliveries go. Empty once Dispatch() has returned.
@@ -35,31 +48,38 @@ class Dispatcher {
 
   // Runs the batch. If a callback throws, the next call carries on after it.
   void Dispatch(Time now);
+  // Runs some other callback of the model's.
+  void Call(absl::FunctionRef<void()> callback);
   bool is_dispatching() const { return dispatching_; }
   uint64_t dispatched() const { return dispatched_; }
 
-  // A hash of the timestamped messages so far, if the run is traced.
-  std::string Trace() const { return trace_ ? trace_->Bytes() : ""; }
+  // Of the timestamped messages so far, if the run is traced.
+  const std::optional<Trace>& trace() const { return trace_; }
 
  private:
-  struct Handler {
-    std::string class_name;
-    Callback on_message;
-    Callback on_remove;
-    bool active = true;
+  struct Notice {
+    core::Ownership::Notice news;
+    core::Delivery cause;
   };
 
   void OnMessage(const core::Delivery& delivery, std::string_view payload, Time now);
+  void OnOther(const core::Delivery& delivery, std::string_view payload, Time now);
   void OnDeparture(const core::Delivery& delivery, std::string_view payload, Time now);
+  void GiveNotices(Time now);
+  void Record(const Message& message, uint64_t kind, std::string_view payload);
 
-  const clock::CompoundedClock& clock_;
-  std::deque<Handler> handlers_;  // A deque, because a callback may add one while it runs.
+  Driver& driver_;
+  const Schema* schema_;
+  std::deque<Handler> kept_;
+  std::vector<const Handler*> handlers_;  // By subscription.
   std::function<void(const Departure&)> on_departure_;
+  std::function<void(const Ownership&)> on_ownership_;
+  std::deque<Notice> notices_;
   net::ByteQueue batch_;
   size_t next_ = 0;  // In the batch.
   bool dispatching_ = false;
   uint64_t dispatched_ = 0;
-  std::optional<net::Digest> trace_;
+  std::optional<Trace> trace_;
 };
 
 }  // namespace lrd::sdk

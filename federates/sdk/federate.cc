@@ -7,12 +7,14 @@
 #include <set>
 
 #include "absl/strings/str_cat.h"
+#include "federates/sdk/classes.h"
 #include "federates/sdk/conductor.h"
 #include "federates/sdk/dispatcher.h"
 #include "federates/sdk/errors.h"
 #include "federates/sdk/session.h"
 #include "model/text.h"
 #include "net/crypto.h"
+#include "net/status.h"
 
 namespace lrd {
 namespace {
@@ -38,6 +40,14 @@ T Check(absl::StatusOr<T> result) {
   return *std::move(result);
 }
 
+std::optional<sdk::Trace> TraceOf(sdk::Session& session, const Options& options) {
+  // The others get their events in no fixed order.
+  if (!session.assignment().settings().trace() || !options.constrained ||
+      session.assignment().role().terms().observer())
+    return std::nullopt;
+  return sdk::Trace(session.saved() ? session.saved()->trace() : "");
+}
+
 }  // namespace
 
 struct Federate::Impl {
@@ -46,11 +56,12 @@ struct Federate::Impl {
         driver(session->driver()),
         engine(driver.engine()),
         role(session->assignment().role()),
-        // The others get their events in no fixed order.
-        dispatcher(session->assignment().settings().trace() && options.constrained &&
-                       !role.terms().observer(),
-                   &driver.clock()),
-        conductor(options, session.get(), &dispatcher) {}
+        dispatcher(TraceOf(*session, options), session->schema(), &driver),
+        classes(session->schema(), &engine, &dispatcher),
+        checkpointer(session.get(), &dispatcher, &outcome),
+        conductor(options, session.get(), &dispatcher, &checkpointer) {
+    if (session->saved()) outcome.ParseFromString(session->saved()->outcome());
+  }
 
   ~Impl() {
     if (conductor.has_left() || abandoned) return;
@@ -76,7 +87,7 @@ struct Federate::Impl {
   absl::Status Resign(Time timeout) {
     return conductor.Resign(
         [&] {
-          outcome.set_trace(dispatcher.Trace());
+          if (dispatcher.trace()) outcome.set_trace(dispatcher.trace()->Bytes());
           for (const auto& [name, value] : role.parameters()) {
             if (!parameters_read.contains(name)) outcome.add_unread_parameters(name);
           }
@@ -87,8 +98,7 @@ struct Federate::Impl {
 
   // Runs `send` on the outbox once there is room.
   template <typename Function>
-  auto Sending(Time timeout, Function send) {
-    sdk::Driver::Lock lock = driver.Acquire();
+  auto Sending(sdk::Driver::Lock& lock, Time timeout, Function send) {
     Check(conductor.PrepareToSend(lock, timeout));
     driver.ReadClock();
     auto result = send(engine.outbox());
@@ -98,15 +108,64 @@ struct Federate::Impl {
     return Check(std::move(result));
   }
 
-  // Runs a change of declarations.
+  Fields Encode(uint32_t class_id, bool object, Fields values) {
+    return classes.has_schema() ? Check(classes.Encode(class_id, object, values)) : values;
+  }
+
+  uint32_t ClassOf(ObjectId object) {
+    const core::Outbox::Object* found = engine.outbox().Find(object);
+    return found == nullptr ? 0 : found->class_id;
+  }
+
+  // An interaction if `object` is empty, and otherwise an update.
+  void Send(uint32_t class_id, const std::optional<ObjectId>& object, Fields values,
+            const std::optional<Time>& at, Time timeout) {
+    sdk::Driver::Lock lock = driver.Acquire();
+    if (classes.has_schema() || engine.IsBacklogged()) [[unlikely]] {
+      if (object) class_id = ClassOf(*object);
+      values = Encode(class_id, object.has_value(), values);
+      if (!at && Drops(class_id)) return;
+    }
+    Sending(lock, timeout, [&](core::Outbox& out) {
+      return object ? out.Update(*object, values, at) : out.Send(class_id, values, at);
+    });
+  }
+
+  bool Drops(uint32_t class_id) {
+    const core::Publisher::Class* published = engine.parts().publisher.Find(class_id);
+    if (published == nullptr || !published->best_effort || !engine.IsBacklogged()) return false;
+    Check(conductor.CheckUsable());
+    driver.Pump();
+    if (engine.IsBacklogged()) session->CountDrop();
+    return engine.IsBacklogged();
+  }
+
+  // Runs a call that may announce something to the others, and never waits.
   template <typename Function>
-  uint32_t Declaring(Function declare) {
+  auto Announcing(Function announce) {
     const sdk::Driver::Lock lock = driver.Acquire();
     Check(conductor.CheckUsable());
-    const uint32_t id = Check(declare());
-    session->Redeclare();
-    driver.Update();
-    return id;
+    auto result = announce();
+    driver.OnSent(engine.outbox().last_was_timestamped());
+    return Check(std::move(result));
+  }
+
+  template <typename Function>
+  auto Declaring(Function declare) {
+    return Announcing([&] {
+      session->Redeclare();
+      auto result = declare();
+      driver.Update();
+      return result;
+    });
+  }
+
+  template <typename Function>
+  void Owning(ObjectId object, const Attributes& attributes, Function change) {
+    Announcing([&] {
+      LRD_RETURN_IF_ERROR(classes.CheckAttributes(object, attributes));
+      return change(engine.ownership());
+    });
   }
 
   const int exceptions_at_start = std::uncaught_exceptions();
@@ -115,9 +174,11 @@ struct Federate::Impl {
   core::Engine& engine;
   const v1::Role& role;
   sdk::Dispatcher dispatcher;
+  sdk::Classes classes;
+  v1::Outcome outcome;
+  sdk::Checkpointer checkpointer;
   sdk::Conductor conductor;
   std::set<std::string, std::less<>> parameters_read;
-  v1::Outcome outcome;
   bool abandoned = false;
 };
 
@@ -178,9 +239,7 @@ void Federate::Report(const Field& field) {
   result.set_name(name);
   const Value value{field.name(), field.type(), field.bytes()};
   switch (field.type()) {
-    case ValueType::kArray:
-    case ValueType::kBytes:
-    case ValueType::kText:
+    default:
       return result.set_text(value.bytes);
     case ValueType::kInteger:
       return result.set_integer(value.As<int64_t>());
@@ -191,18 +250,35 @@ void Federate::Report(const Field& field) {
   }
 }
 
+bool Federate::HasClass(std::string_view class_name) const {
+  return impl_->session->schema() != nullptr && impl_->session->schema()->Find(class_name).ok();
+}
+
 Class Federate::Publish(std::string_view class_name, Order order) {
-  return Class{impl_->Declaring(
-      [&] { return impl_->engine.Publish(class_name, order == Order::kTimestamp); })};
+  return Class{impl_->Declaring([&] { return impl_->classes.Publish(class_name, order); })};
 }
 
 void Federate::Subscribe(std::string_view class_name, Callback on_message, Callback on_remove) {
-  impl_->Declaring([&] { return impl_->engine.Subscribe(class_name); });
-  impl_->dispatcher.Add(std::string(class_name), std::move(on_message), std::move(on_remove));
+  impl_->Declaring([&] {
+    return impl_->classes.Subscribe(class_name, std::nullopt, std::move(on_message),
+                                    std::move(on_remove));
+  });
+}
+
+void Federate::Subscribe(std::string_view class_name, const Region& region, Callback on_message,
+                         Callback on_remove) {
+  impl_->Declaring([&] {
+    return impl_->classes.Subscribe(class_name, std::string(region.encoded()),
+                                    std::move(on_message), std::move(on_remove));
+  });
+}
+
+void Federate::MoveRegion(std::string_view class_name, const Region& region) {
+  impl_->Announcing([&] { return impl_->classes.MoveRegion(class_name, region.encoded()); });
 }
 
 void Federate::Unsubscribe(std::string_view class_name) {
-  impl_->dispatcher.Remove(impl_->Declaring([&] { return impl_->engine.Unsubscribe(class_name); }));
+  impl_->Declaring([&] { return impl_->classes.Unsubscribe(class_name); });
 }
 
 void Federate::OnDeparture(std::function<void(const Departure&)> callback) {
@@ -212,36 +288,72 @@ void Federate::OnDeparture(std::function<void(const Departure&)> callback) {
 }
 
 void Federate::Send(Class interaction, Fields values, Time timeout) {
-  impl_->Sending(timeout, [&](core::Outbox& out) {
-    return out.Send(static_cast<uint32_t>(interaction), values, std::nullopt);
-  });
+  impl_->Send(static_cast<uint32_t>(interaction), std::nullopt, values, std::nullopt, timeout);
 }
 
 void Federate::SendAt(Time time, Class interaction, Fields values, Time timeout) {
-  impl_->Sending(timeout, [&](core::Outbox& out) {
-    return out.Send(static_cast<uint32_t>(interaction), values, time);
-  });
+  impl_->Send(static_cast<uint32_t>(interaction), std::nullopt, values, time, timeout);
 }
 
 ObjectId Federate::Register(Class object_class, std::string_view name, Fields values,
                             Time timeout) {
-  return impl_->Sending(timeout, [&](core::Outbox& out) {
-    return out.Register(static_cast<uint32_t>(object_class), name, values);
-  });
+  const auto class_id = static_cast<uint32_t>(object_class);
+  sdk::Driver::Lock lock = impl_->driver.Acquire();
+  values = impl_->Encode(class_id, /*object=*/true, values);
+  return impl_->Sending(lock, timeout,
+                        [&](core::Outbox& out) { return out.Register(class_id, name, values); });
 }
 
 void Federate::Update(ObjectId object, Fields values, Time timeout) {
-  impl_->Sending(timeout,
-                 [&](core::Outbox& out) { return out.Update(object, values, std::nullopt); });
+  impl_->Send(0, object, values, std::nullopt, timeout);
 }
 
 void Federate::UpdateAt(Time time, ObjectId object, Fields values, Time timeout) {
-  impl_->Sending(timeout, [&](core::Outbox& out) { return out.Update(object, values, time); });
+  impl_->Send(0, object, values, time, timeout);
 }
 
 void Federate::Remove(ObjectId object, Time timeout) {
-  impl_->Sending(timeout, [&](core::Outbox& out) { return out.Remove(object); });
+  sdk::Driver::Lock lock = impl_->driver.Acquire();
+  impl_->Sending(lock, timeout, [&](core::Outbox& out) { return out.Remove(object); });
 }
+
+void Federate::RequestValues(ObjectId object) {
+  impl_->Announcing([&] { return impl_->engine.ownership().RequestValues(object); });
+}
+
+void Federate::OnOwnership(std::function<void(const Ownership&)> callback) {
+  if (!callback) Throw(absl::InvalidArgumentError("the ownership callback is empty"));
+  impl_->dispatcher.set_on_ownership(std::move(callback));
+  const sdk::Driver::Lock lock = impl_->driver.Acquire();
+  impl_->engine.FollowOwnership();
+}
+
+void Federate::Offer(ObjectId object, const Attributes& attributes) {
+  impl_->Owning(object, attributes,
+                [&](core::Ownership& o) { return o.Offer(object, attributes); });
+}
+
+void Federate::Acquire(ObjectId object, const Attributes& attributes) {
+  impl_->Owning(object, attributes,
+                [&](core::Ownership& o) { return o.Acquire(object, attributes); });
+}
+
+void Federate::Transfer(ObjectId object, std::string_view to, const Attributes& attributes) {
+  impl_->Owning(object, attributes,
+                [&](core::Ownership& o) { return o.Transfer(object, to, attributes); });
+}
+
+bool Federate::Owns(ObjectId object, std::string_view attribute) const {
+  const sdk::Driver::Lock lock = impl_->driver.Acquire();
+  return impl_->engine.ownership().Owns(object, attribute);
+}
+
+void Federate::OnSave(std::function<std::string()> save,
+                      const std::function<void(std::string_view)>& restore) {
+  impl_->checkpointer.SetCallbacks(std::move(save), restore);
+}
+
+bool Federate::restored() const { return impl_->session->saved().has_value(); }
 
 void Federate::SetStep(StepSize step) { Check(impl_->conductor.SetStep(step)); }
 
@@ -293,6 +405,13 @@ Time Federate::lookahead() const {
 }
 
 void Federate::SetLookahead(Time lookahead) { Check(impl_->conductor.SetLookahead(lookahead)); }
+
+Pace Federate::pace() const {
+  const sdk::Driver::Lock lock = impl_->driver.Acquire();
+  const v1::Pace& pace = impl_->engine.pacer().pace();
+  return {pace.number() == 0 ? impl_->session->assignment().settings().rate() : pace.rate(),
+          pace.paused()};
+}
 
 ClockReading Federate::ReadClock() const {
   const clock::Reading reading = impl_->driver.clock().Read();

@@ -1,4 +1,5 @@
-// Joining and leaving. session_reports.cc has what a member says in between.
+// Joining and leaving. session_reports.cc has what a member says in between, and session_files.cc
+// the files that it fetches and hands in.
 
 #include "federates/sdk/session.h"
 
@@ -89,12 +90,20 @@ absl::StatusOr<std::unique_ptr<Session>> Session::Connect(const Options& options
   config.incarnation = session->assignment_.incarnation();
   config.observer = session->assignment_.role().terms().observer();
   config.regulating &= !config.observer;
+  config.restarts = session->assignment_.role().terms().on_loss() == v1::LOSS_POLICY_RESTART;
+  config.checkpoint_every = Duration(session->assignment_.settings().checkpoint_every_ns());
+  LRD_RETURN_IF_ERROR(session->FetchFiles(options.connect_timeout));
   session->step_ = options.step;
   session->warn_after_ = options.warn_after;
   const auto discipline =
       static_cast<clock::Discipline::Kind>(session->assignment_.settings().discipline());
   LRD_ASSIGN_OR_RETURN(session->life_sign_, net::LifeSign::Open(interface));
   LRD_ASSIGN_OR_RETURN(session->driver_, Driver::Create(std::move(config), interface, discipline));
+  if (session->saved_) {
+    const Driver::Lock lock = session->driver_->Acquire();
+    session->driver_->engine().Restore(session->saved_->engine());
+    session->saved_->clear_engine();
+  }
   session->timing_.emplace(&session->assignment_, session->driver_.get(), session->client_.get());
   session->worker_ = std::jthread(&Session::RunJobs, session.get());
   return session;
@@ -204,7 +213,8 @@ absl::Status Session::JoinRegistry() {
                        Call(&rpc::Registry::Join, join, "to let it join"));
 
   const Driver::Lock lock = driver_->Acquire();
-  ticket_ = {std::move(member), std::move(response), asked, std::move(routes)};
+  ticket_ = {std::move(member), std::move(response), asked, std::move(routes),
+             assignment_.save_round()};
   ticket_.segment = std::move(segment);
   for (auto follow : {&Session::WatchViews, &Session::WatchPace, &Session::SendHeartbeats,
                       &Session::SendReports}) {

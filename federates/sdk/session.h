@@ -11,9 +11,11 @@
 
 #include "absl/status/statusor.h"
 #include "federates/sdk/driver.h"
+#include "federates/sdk/schema.h"
 #include "federates/sdk/timing.h"
 #include "lrd/options.h"
 #include "net/life_sign.h"
+#include "proto/saved.pb.h"
 #include "proto/task_group.pb.h"
 
 namespace lrd::rpc {
@@ -33,9 +35,13 @@ class Session {
   static absl::StatusOr<std::unique_ptr<Session>> Connect(const Options& options);
   ~Session();
 
-  // These two need no lock.
+  // These need no lock.
   const v1::Assignment& assignment() const { return assignment_; }
   Driver& driver() { return *driver_; }
+  // Null if the run has no object model.
+  const Schema* schema() const { return schema_.get(); }
+  // What this federate goes on from, if anything. The engine has taken its part.
+  std::optional<v1::SavedFederate>& saved() { return saved_; }
 
   // Before Join().
   absl::Status SetStep(StepSize step);
@@ -47,6 +53,10 @@ class Session {
   void Slip();
   void Reach(const std::string& label, uint32_t count);
   bool HasPassed(const std::string& label, uint32_t count) const;
+  // Hands in a round of saving, with the federate's state unless it failed.
+  void ReportSave(v1::SaveReport report, v1::SavedFederate state);
+  // Counts a message that was sent with best effort, and had no room.
+  void CountDrop() { ++dropped_; }
   // Hands in the outcome, and leaves the registry.
   void Leave(v1::Outcome outcome);
   bool has_left() const { return left_; }
@@ -67,6 +77,7 @@ class Session {
 
   Session();
 
+  absl::Status FetchFiles(Duration timeout);
   // The rest run on the session's own threads, and take the lock themselves.
   void Post(Job job);
   void RunJobs();
@@ -78,6 +89,7 @@ class Session {
   void SendHeartbeats();
   void SendReports();
   void FindMissingRoster();
+  absl::Status UploadPart(const v1::SavedFederate& state, v1::SaveReport& report);
   void Fail(const absl::Status& status);
   // Makes a call, for as long as it takes, and notes meanwhile what it is for.
   template <typename Method, typename Request>
@@ -89,6 +101,8 @@ class Session {
 
   std::unique_ptr<rpc::Client> client_;
   v1::Assignment assignment_;
+  std::unique_ptr<Schema> schema_;
+  std::optional<v1::SavedFederate> saved_;
   StepSize step_;
   Duration warn_after_{};
 
@@ -100,6 +114,7 @@ class Session {
   v1::View view_;
 
   Duration followed_to_{0};
+  uint64_t dropped_ = 0;
   bool join_requested_ = false;
   bool redeclare_ = false;
   bool draining_ = false;

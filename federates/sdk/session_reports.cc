@@ -118,6 +118,7 @@ v1::MemberReport Session::MakeReport() const {
     report.set_wait_reason(wait.why);
   }
   timing_->Describe(report);
+  if (dropped_ > 0) (*report.mutable_counters())["best_effort_dropped"] = dropped_;
   const auto self = std::ranges::find(view_.members(), report.member(), &v1::Member::id);
   report.set_life_port_blocked(self != view_.members().end() && self->life_port() == 0);
   if (engine.begun()) {
@@ -139,7 +140,8 @@ core::Wait Session::Explain() const {
     if (missing_roster_.empty()) return {{"TaskGroupManager"}, "to start the run"};
     return {missing_roster_, "to join, so that the run can start"};
   }
-  if (!engine.time().started() || engine.time().pending() || engine.IsBacklogged() || draining_) {
+  if (!engine.time().started() || engine.time().pending() || engine.IsBacklogged() || draining_ ||
+      engine.parts().frozen) {
     return engine.Explain(Now());
   }
   core::Wait wait{.why = absl::StrCat("to reach the sync point '", sync_label_, "'")};

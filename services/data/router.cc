@@ -19,7 +19,7 @@ constexpr uint32_t kGroupCount = 1 << 18;
 Router::Stored Router::New(uint64_t random) {
   Stored stored;
   stored.mutable_routes()->set_first_group(
-      kFirstGroup + random % (kGroupCount / multicast::kMaxChannels) * multicast::kMaxChannels);
+      kFirstGroup + random % (kGroupCount / multicast::kGroupChannels) * multicast::kGroupChannels);
   return stored;
 }
 
@@ -35,6 +35,7 @@ void Router::Plan() {
   struct Interest {
     Names publishers;
     Names subscribers;
+    bool watched = false;  // Some subscribe within a region, and must not get the rest.
   };
   std::map<std::string, Interest> classes;
   for (const v1::Declaration& declaration : stored_.declarations()) {
@@ -42,6 +43,10 @@ void Router::Plan() {
       classes[name].publishers.insert(declaration.name());
     for (const auto& name : declaration.subscribes())
       classes[name].subscribers.insert(declaration.name());
+    for (const auto& name : declaration.within_region()) {
+      classes[name].subscribers.erase(declaration.name());
+      classes[name].watched = true;
+    }
   }
   auto& channels = *stored_.mutable_routes()->mutable_channels();
   std::map<Names, uint32_t> channel_of;
@@ -51,7 +56,7 @@ void Router::Plan() {
     }
   }
   for (const auto& [name, interest] : classes) {
-    if (channels.contains(name) || interest.subscribers.empty()) continue;
+    if (channels.contains(name) || (interest.subscribers.empty() && !interest.watched)) continue;
     Names reached = interest.subscribers;
     if (interest.publishers.size() == 1) reached.insert(*interest.publishers.begin());
     if (std::ssize(reached) == stored_.declarations_size()) {

@@ -172,6 +172,18 @@ void Federation::Close(const std::string& error) {
   if (view().error().empty()) stored_.mutable_view()->set_error(error);
 }
 
+v1::SaveRequest Federation::RequestSave(const v1::SaveRequest& request) {
+  v1::SaveRequest& save = *stored_.mutable_view()->mutable_save();
+  if (request.withdrawn() && request.number() != save.number()) return save;
+  if (!request.withdrawn()) {
+    save.set_number(save.number() + 1);
+    save.set_at_ns(std::max<int64_t>(request.at_ns(), -1));
+  }
+  save.set_withdrawn(request.withdrawn());
+  Change();
+  return save;
+}
+
 absl::Status Federation::Reach(const v1::ReachRequest& request) {
   auto& points = *stored_.mutable_view()->mutable_sync_points();
   auto point = std::ranges::find(points, request.label(), &v1::SyncPoint::label);

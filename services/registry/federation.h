@@ -34,6 +34,7 @@ class Federation {
   void Evict(const std::string& name, uint32_t incarnation, const std::string& reason);
   void SetSuspended(const std::string& name, bool suspended, Instant now);
   absl::Status Heartbeat(const v1::HeartbeatRequest& request, Instant now);
+  v1::SaveRequest RequestSave(const v1::SaveRequest& request);
   absl::Status Reach(const v1::ReachRequest& request);
   void Start(uint32_t beacon_sender);
   void Close(const std::string& error);

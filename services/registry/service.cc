@@ -128,6 +128,14 @@ class RegistryService final : public Base, public Hosted {
     return Apply(*request, [&](Federation& f) { return Reply(f.Reach(*request)); });
   }
 
+  grpc::Status RequestSave(Context*, const v1::SaveRequest* request,
+                           v1::SaveRequest* response) override {
+    return Apply(*request, [&](Federation& f) {
+      *response = f.RequestSave(*request);
+      return grpc::Status::OK;
+    });
+  }
+
   Watchers<v1::View>::Reactor* Watch(grpc::CallbackServerContext*,
                                      const v1::MemberRef* request) override {
     const std::lock_guard lock(mutex_);

@@ -21,6 +21,7 @@ lrd_library(
 lrd_library(
     name = "task_group",
     deps = [
+        ":checkpoints",
         ":placement",
         "//model:text",
         "//net:status",
@@ -28,6 +29,7 @@ lrd_library(
         "//proto:stored_proto",
         "//proto:task_group_proto",
         "//services:input_files",
+        "//services:models",
         "@lrd_env//:absl",
     ],
 )
@@ -101,4 +103,9 @@ lrd_test(
         ":node_pool",
         "@lrd_env//:absl",
     ],
+)
+
+lrd_library(
+    name = "checkpoints",
+    deps = ["//proto:stored_proto"],
 )

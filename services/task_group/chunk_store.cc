@@ -8,22 +8,26 @@
 
 namespace lrd::services {
 
+constexpr Duration kKept = std::chrono::minutes(5);
+
 ChunkStore::ChunkStore(Store store, Instant now) : store_(std::move(store)) {
   for (auto& [key, contents] : store_.TakeRows()) {
     bytes_ += contents.size();
-    const std::string hash = ChunkHash(contents);
+    const std::string hash = rpc::ChunkHash(contents);
     entries_[hash] = {std::move(contents), now};
   }
 }
 
 absl::Status ChunkStore::Put(const v1::Chunk& chunk, Instant now) {
-  if (chunk.contents().size() > kChunkSize || chunk.hash() != ChunkHash(chunk.contents())) {
+  if (chunk.contents().size() > rpc::kChunkSize ||
+      chunk.hash() != rpc::ChunkHash(chunk.contents())) {
     return absl::InvalidArgumentError("a chunk holds up to 1 MiB, and must match its hash");
   }
   if (!entries_.contains(chunk.hash())) {
     if (bytes_ + chunk.contents().size() > kMaxBytes) {
       return absl::ResourceExhaustedError(
-          "the input files of all tasks may come to at most 1 GiB; try again when some have ended");
+          "the input files and checkpoints of all tasks may come to at most 1 GiB; try again when "
+          "some have ended");
     }
     store_.Put(absl::BytesToHexString(chunk.hash()), chunk.contents());
     bytes_ += chunk.contents().size();
@@ -53,9 +57,18 @@ absl::Status ChunkStore::Keep(const InputFiles& files, Instant now) {
   return absl::OkStatus();
 }
 
+void ChunkStore::Release(const InputFiles& files, Instant now) {
+  for (const v1::InputFile& file : files) {
+    for (const std::string& hash : file.chunks()) {
+      if (const auto entry = entries_.find(hash); entry != entries_.end())
+        entry->second.used = now - kKept + std::chrono::seconds(10);
+    }
+  }
+}
+
 void ChunkStore::DropUnused(Instant now) {
   std::erase_if(entries_, [&](const auto& entry) {
-    if (now - entry.second.used < std::chrono::minutes(5)) return false;
+    if (now - entry.second.used < kKept) return false;
     store_.Erase(absl::BytesToHexString(entry.first));
     bytes_ -= entry.second.contents.size();
     return true;

@@ -11,7 +11,8 @@
 
 namespace lrd::services {
 
-// The pieces of the tasks' input files, by their hash, so that many runs share one copy.
+// The pieces of the tasks' input files and checkpoints, by their hash, so that many runs share one
+// copy.
 class ChunkStore {
  public:
   static constexpr size_t kMaxBytes = 1 << 30;
@@ -22,6 +23,8 @@ class ChunkStore {
   absl::StatusOr<v1::Chunk> Get(const std::string& hash) const;
   // Keeps their pieces for five more minutes. Fails with DATA_LOSS if one is not here.
   absl::Status Keep(const InputFiles& files, Instant now);
+  // Keeps them only for those who are fetching them now, unless they are kept again.
+  void Release(const InputFiles& files, Instant now);
   void DropUnused(Instant now);
 
  private:

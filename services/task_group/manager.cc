@@ -56,7 +56,7 @@ absl::StatusOr<TaskGroup::Stored> Manager::Prepare(const v1::AnnounceRequest& re
     return absl::ResourceExhaustedError(
         absl::StrCat("at most ", kMaxGroupsUnderWay, " tasks may be running or queued"));
   }
-  LRD_RETURN_IF_ERROR(chunks_.Keep(request.task().files(), now));
+  LRD_RETURN_IF_ERROR(chunks_.Keep(TaskGroup(stored, now).Files(), now));
   v1::Settings& settings = *stored.mutable_group()->mutable_settings();
   settings.set_first_port(ports_.first);
   settings.set_last_port(ports_.last);
@@ -74,8 +74,13 @@ bool Manager::Add(TaskGroup::Stored stored, Instant now) {
 absl::Status Manager::Change(const std::string& id, absl::FunctionRef<void(TaskGroup&)> change,
                              Instant now) {
   LRD_ASSIGN_OR_RETURN(TaskGroup* const group, table_.Find(id));
+  const v1::Checkpoint before = group->group().checkpoint();
   change(*group);
   group->Advance(now);
+  if (group->group().checkpoint().round() != before.round()) {
+    chunks_.Release(before.parts(), now);
+    chunks_.Keep(group->Files(), now).IgnoreError();
+  }
   Commit(*group, now);
   return absl::OkStatus();
 }
@@ -120,7 +125,7 @@ std::vector<std::string> Manager::Expire(Instant now) {
     if (group.ended()) {
       ended[group.stored().ended_serial()] = &group.group();
     } else {
-      chunks_.Keep(group.group().files(), now).IgnoreError();
+      chunks_.Keep(group.Files(), now).IgnoreError();
     }
   }
   chunks_.DropUnused(now);
@@ -179,6 +184,7 @@ v1::Groups Manager::List(Instant now) {
     v1::Group& brief = *list.add_groups() = group->group();
     brief.set_elapsed_ns(group->Elapsed(now).count());
     brief.clear_files();
+    brief.clear_checkpoint();
     for (v1::Seat& seat : *brief.mutable_seats()) {
       seat.mutable_role()->clear_parameters();
       if (group->ended()) seat.clear_outcome();

@@ -165,6 +165,10 @@ class TaskGroupService final : public Base, public Hosted {
     return Reply(Change(request->federation(), [&](TaskGroup& g) { g.Finish(*request); }));
   }
 
+  grpc::Status ReportSave(Context*, const v1::SaveReport* request, v1::Empty*) override {
+    return Reply(Change(request->federation(), [&](TaskGroup& g) { g.OnSave(*request); }));
+  }
+
  private:
   struct Follower {
     std::atomic<bool> done = false;

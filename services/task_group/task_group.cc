@@ -9,6 +9,7 @@
 #include "model/text.h"
 #include "net/status.h"
 #include "services/input_files.h"
+#include "services/task_group/checkpoints.h"
 
 namespace lrd::services {
 namespace {
@@ -70,6 +71,15 @@ absl::StatusOr<TaskGroup::Stored> TaskGroup::New(const v1::AnnounceRequest& requ
     *seat.mutable_role() = role;
     if (!role.model().empty()) seat.mutable_role()->set_launched(true);
     seat.set_incarnation(1);
+  }
+  for (const v1::Seat& gone : task.finished()) {
+    if (gone.state() < v1::Seat::STATE_FINISHED || !names.insert(gone.role().name()).second)
+      return absl::InvalidArgumentError(
+          absl::StrCat(gone.role().name(), " cannot both have finished and take part"));
+    v1::Seat& seat = *group.add_seats() = gone;
+    seat.mutable_role()->clear_model();
+    seat.clear_node();
+    seat.set_exited(true);
   }
   if (std::ranges::none_of(group.seats(), IsAwaited)) {
     return absl::InvalidArgumentError(
@@ -208,6 +218,9 @@ absl::StatusOr<v1::Assignment> TaskGroup::Apply(const v1::ApplyRequest& request,
   *assignment.mutable_settings() = group().settings();
   *assignment.mutable_role() = seat->role();
   assignment.set_incarnation(seat->incarnation());
+  assignment.set_save_round(
+      std::max({group().checkpoint().round(), group().failed_save().round(),
+                stored_.save_reports().empty() ? 0 : stored_.save_reports(0).round()}));
   return assignment;
 }
 
@@ -219,6 +232,19 @@ void TaskGroup::Finish(const v1::FinishRequest& request) {
   }
   seat->set_state(v1::Seat::STATE_FINISHED);
   *seat->mutable_outcome() = request.outcome();
+}
+
+void TaskGroup::OnSave(const v1::SaveReport& report) { AddSaveReport(report, stored_); }
+
+InputFiles TaskGroup::Files() const {
+  InputFiles files = group().files();
+  files.MergeFrom(group().settings().fom());
+  files.MergeFrom(group().checkpoint().parts());
+  for (const v1::SaveReport& report : stored_.save_reports()) *files.Add() = report.part();
+  for (const v1::Seat& seat : group().seats()) {
+    if (seat.role().has_saved() && HasYetToJoin(seat)) *files.Add() = seat.role().saved();
+  }
+  return files;
 }
 
 void TaskGroup::OnProcess(const v1::ProcessReport& report, Instant now) {
@@ -303,6 +329,7 @@ void TaskGroup::CheckLimits(Instant now) {
 }
 
 void TaskGroup::Advance(Instant now) {
+  SettleCheckpoint(stored_);
   CheckLimits(now);
   // Without a view, a federate that seems not to have joined may well have.
   if (ended() || !view_ || !group().placed()) return;

@@ -11,6 +11,7 @@
 #include "net/time.h"
 #include "proto/stored.pb.h"
 #include "proto/task_group.pb.h"
+#include "services/models.h"
 #include "services/task_group/placement.h"
 
 namespace lrd::services {
@@ -39,6 +40,7 @@ class TaskGroup {
 
   absl::StatusOr<v1::Assignment> Apply(const v1::ApplyRequest& request, Instant now);
   void Finish(const v1::FinishRequest& request);
+  void OnSave(const v1::SaveReport& report);
   void OnProcess(const v1::ProcessReport& report, Instant now);
   void OnView(const v1::View& view, Instant now);
   void Fail(const std::string& error);
@@ -58,6 +60,8 @@ class TaskGroup {
   bool ForgetNodes(absl::FunctionRef<bool(const std::string&)> has_gone, Instant now);
 
   Orders PendingOrders() const;
+  // All that the manager must keep the pieces of.
+  InputFiles Files() const;
 
   bool ended() const { return group().phase() >= v1::Group::PHASE_FINISHED; }
   const v1::Group& group() const { return stored_.group(); }

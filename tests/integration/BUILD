@@ -47,6 +47,7 @@ lrd_library(
         "//proto:client",
         "//proto:task_group_proto",
         "//services:server",
+        "@lrd_env//:absl",
         "@lrd_env//:gtest",
     ],
 )
@@ -226,4 +227,68 @@ lrd_library(
         ":process",
         "@lrd_env//:absl",
     ],
+)
+
+lrd_integration_test(
+    name = "dis_test",
+    data = [
+        "//federates/combat",
+        "//federates/dis:files",
+    ],
+    deps = [
+        ":cluster",
+        ":process",
+        "//federates/dis:network",
+        "//federates/dis:rpr",
+        "//federates/dis:test_pdus",
+        "//federates/sdk",
+        "//net:files",
+        "@lrd_env//:absl",
+    ],
+)
+
+lrd_integration_test(
+    name = "regions_test",
+    data = [":crowd"],
+    hosts = 18,
+    deps = [
+        ":federation",
+        ":process",
+        "@lrd_env//:absl",
+    ],
+)
+
+lrd_integration_test(
+    name = "ownership_test",
+    deps = [
+        ":federation",
+        ":process",
+        "@lrd_env//:absl",
+    ],
+)
+
+lrd_integration_test(
+    name = "object_model_test",
+    deps = [
+        ":federation",
+        ":process",
+        "@lrd_env//:absl",
+    ],
+)
+
+lrd_integration_test(
+    name = "checkpoints_test",
+    data = [
+        "//federates/combat",
+        "//federates/examples",
+    ],
+    deps = [
+        ":process",
+        "@lrd_env//:absl",
+    ],
+)
+
+lrd_binary(
+    name = "crowd",
+    deps = ["//federates/sdk"],
 )

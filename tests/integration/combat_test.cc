@@ -33,6 +33,7 @@ std::string SpreadOverHosts(int hosts = 4) {
                               Runfile("federates/combat/")));
   }
   WriteScratchFile("scenario.yaml", Contents(Runfile("federates/combat/scenario.yaml")));
+  WriteScratchFile("air_defence.xml", Contents(Runfile("federates/combat/air_defence.xml")));
   return WriteScratchFile("combat.yaml", text);
 }
 
@@ -80,10 +81,10 @@ TEST(CombatTest, FourHostsAndFourServiceProcessesGiveTheSameTraceOverMulticast) 
     const Json summary =
         RunCombat(file, {"--seed", seed, "--interface", "eth0", "--services", "10.88.0.3:7422"});
     EXPECT_EQ(summary.at("trace"), expected.at(seed));
-    // Only a class with a single subscriber goes by unicast.
     const Json attackers = Member(summary, "attackers").at("counters");
     EXPECT_GT(attackers.at("multicast_bytes"), 1'000'000);
-    EXPECT_LT(attackers.at("unicast_bytes"), 10'000);
+    // Only a region, and a class with a single subscriber, go by unicast.
+    EXPECT_LT(Member(summary, "command-post").at("counters").at("unicast_bytes"), 10'000);
     if (loss[0] != '0') {
       EXPECT_GT(Total(summary, "repairs_sent"), 100);
     }

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "gtest/gtest.h"
 #include "proto/client.h"
 
@@ -26,6 +27,12 @@ v1::Role& Federation::Add(const std::string& name, Options options, Model model)
   v1::Role& role = *task_.add_roster();
   role.set_name(name);
   return role;
+}
+
+void Federation::UseModel(const std::string& xml) {
+  rpc::Chunks chunks;
+  *settings().add_fom() = rpc::CutUp("model.xml", xml, chunks);
+  EXPECT_TRUE(client_->Upload(chunks, kForever).ok());
 }
 
 void Federation::Start() {
@@ -91,6 +98,17 @@ std::string ErrorOf(Error::Code code, const std::function<void()>& call) {
   }
   ADD_FAILURE() << "nothing was thrown";
   return "";
+}
+
+Federate::Callback LogTo(std::vector<std::string>& log) {
+  return [&log](const Message& m) {
+    constexpr const char* kKinds[] = {"interaction", "discover", "update", "remove", "leave"};
+    std::string line = absl::StrCat(ToSeconds(m.time), " ", kKinds[static_cast<int>(m.kind)],
+                                    m.object_name.empty() ? "" : " ", m.object_name);
+    for (const Value& value : m.values())
+      absl::StrAppend(&line, " ", value.name, "=", value.As<double>());
+    log.push_back(line);
+  };
 }
 
 void StepToEnd(Federate& federate) {

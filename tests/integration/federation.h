@@ -37,6 +37,9 @@ class Federation {
   v1::Settings& settings() { return *task_.mutable_settings(); }
   v1::Role& Add(const std::string& name, Options options, Model model);
 
+  // Gives the run an object model of one module.
+  void UseModel(const std::string& xml);
+
   void Start();
   // Starts a federate that is not on the roster. Models may call this.
   void Join(const std::string& name, Options options, Model model);
@@ -62,6 +65,9 @@ class Federation {
 
 // Returns the message of the error that `call` must throw.
 std::string ErrorOf(Error::Code code, const std::function<void()>& call);
+
+// A callback that adds a line such as "3 update tank x=1 y=2" to the log, with the time in seconds.
+Federate::Callback LogTo(std::vector<std::string>& log);
 
 // A model that steps to the end.
 void StepToEnd(Federate& federate);

@@ -9,6 +9,7 @@ lrd_library(
         ":reference",
         ":scenario",
         ":simulation",
+        ":trade_checkers",
         "@lrd_env//:absl",
     ],
 )
@@ -78,6 +79,8 @@ lrd_library(
     deps = [
         ":model",
         ":scenario",
+        ":trader",
+        "//proto:saved_proto",
         "//proto:task_group_proto",
         "//proto:time_proto",
         "@lrd_env//:absl",
@@ -144,5 +147,25 @@ lrd_test(
         ":random",
         ":scheduler",
         "//clock:synchronizer",
+    ],
+)
+
+lrd_library(
+    name = "trade_checkers",
+    deps = [
+        ":record",
+        "@lrd_env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "trader",
+    deps = [
+        ":random",
+        ":scenario",
+        "//federates/sdk:region",
+        "//federates/sdk/core:engine",
+        "//federates/sdk/core:fields",
+        "@lrd_env//:absl",
     ],
 )

@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "tests/sim/reference.h"
 #include "tests/sim/simulation.h"
+#include "tests/sim/trade_checkers.h"
 
 namespace lrd::sim {
 namespace {
@@ -28,6 +29,14 @@ Traces TracesOf(const Record& record) {
     }
   }
   return traces;
+}
+
+std::map<std::string, std::vector<Deed>> DeedsOf(const Record& record) {
+  std::map<std::string, std::vector<Deed>> deeds;
+  for (const Life& life : record.lives) {
+    if (!life.role->observer) deeds[life.role->name] = life.deeds;
+  }
+  return deeds;
 }
 
 // The values of the messages that `receiver` got from `sender`.
@@ -65,7 +74,9 @@ class Checker {
       if (life.evicted != kNever) CheckAgreement(life);
     }
     CheckOutcome();
-    if (found_.empty() && scenario_.HasFixedRoster()) CheckTraces();
+    if (found_.empty()) found_ = CheckTrade(scenario_, record_);
+    if (found_.empty() && Repeats()) CheckTraces();
+    if (found_.empty()) CheckSaves();
     return found_;
   }
 
@@ -259,7 +270,8 @@ class Checker {
       Flag(life, "failed: ", life.failure.message());
     if (life.most_bytes_held > kMostBytesHeld) Flag(life, "held ", life.most_bytes_held, " bytes");
     if (life.role->observer) return;
-    if (scenario_.IsHarmless() && life.evicted != kNever) Flag(life, "was evicted without cause");
+    if (scenario_.IsHarmless() && life.evicted != kNever)
+      Flag(life, "was evicted without cause ", life.failure.message());
     if (life.evicted != kNever && life.role->on_loss == v1::LOSS_POLICY_FAIL &&
         record_.group.error().empty()) {
       Flag(life, "was lost, and the run did not fail");
@@ -282,21 +294,70 @@ class Checker {
 
   // Guarantee 3.
   void CheckTraces() {
-    const bool sequential = std::ranges::none_of(scenario_.roles, &Role::changes_subscriptions);
+    const bool sequential = std::ranges::none_of(scenario_.roles, &Role::changes_subscriptions) &&
+                            scenario_.trade == Scenario::Trade::kNone;
     Scenario again = scenario_;
     ++again.schedule_seed;
     again.faults.clear();
     again.large_federation = again.large_federation > 2 ? 2 : 100;
     again.weather.multicast = !again.weather.multicast;
-    Traces expected = sequential ? RunSequentially(scenario_) : TracesOf(Simulate(again));
-    for (const auto& [name, trace] : TracesOf(record_)) {
+    again.checkpoint_every = Duration(0);
+    if (sequential)
+      return Compare(TracesOf(record_), RunSequentially(scenario_), "the sequential run");
+    Compare(record_, Simulate(again), "another run");
+  }
+
+  // A trader that is not regulating acts on the others at no fixed time.
+  bool Repeats() const {
+    return scenario_.HasFixedRoster() && (scenario_.trade == Scenario::Trade::kNone ||
+                                          std::ranges::all_of(scenario_.roles, [](const Role& r) {
+                                            return r.observer || r.regulating;
+                                          }));
+  }
+
+  template <typename Item>
+  void Compare(const std::map<std::string, std::vector<Item>>& traces,
+               std::map<std::string, std::vector<Item>> expected, const char* other) {
+    for (const auto& [name, trace] : traces) {
       const auto [ours, theirs] = std::ranges::mismatch(trace, expected[name]);
       if (ours == trace.end() && theirs == expected[name].end()) continue;
-      found_.push_back(
-          absl::StrCat(name, " got ", ours == trace.end() ? "nothing" : ours->ToString(), " where ",
-                       sequential ? "the sequential run" : "another run", " has ",
-                       theirs == expected[name].end() ? "nothing" : theirs->ToString()));
+      found_.push_back(absl::StrCat(
+          name, " got ", ours == trace.end() ? "nothing" : ours->ToString(), " where ", other,
+          " has ", theirs == expected[name].end() ? "nothing" : theirs->ToString()));
     }
+  }
+
+  void Compare(const Record& ours, const Record& theirs, const char* other) {
+    Compare(TracesOf(ours), TracesOf(theirs), other);
+    Compare(DeedsOf(ours), DeedsOf(theirs), other);
+  }
+
+  // A checkpoint is given up only for a cause, and a run goes on from one as it did unbroken.
+  void CheckSaves() {
+    for (const std::string& error : record_.save_errors) {
+      if (scenario_.HasFixedRoster() && !absl::EndsWith(error, "was joining"))
+        found_.push_back("a checkpoint was given up: " + error);
+    }
+    if (record_.checkpoints.empty()) return;
+    const auto& [round, checkpoint] = *std::next(
+        record_.checkpoints.begin(), scenario_.schedule_seed % record_.checkpoints.size());
+    Scenario again = scenario_;
+    ++again.schedule_seed;
+    again.faults.clear();
+    std::erase_if(again.roles, [&](const Role& role) {
+      return !checkpoint.contains(role.name) && !role.observer;
+    });
+    for (Role& role : again.roles) role.late &= role.observer;
+    const Record restored = Simulate(again, checkpoint);
+    Checker checker(again, restored);
+    for (const Life& life : restored.lives) {
+      checker.CheckObjects(life);
+      checker.CheckEnd(life);
+    }
+    checker.CheckOutcome();
+    if (checker.found_.empty() && Repeats()) checker.Compare(restored, record_, "the unbroken run");
+    for (const std::string& fault : checker.found_)
+      found_.push_back(absl::StrCat("restored from round ", round, ": ", fault));
   }
 
   const Scenario& scenario_;

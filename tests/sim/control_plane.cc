@@ -22,6 +22,7 @@ v1::AnnounceRequest Announcement(const Scenario& scenario) {
     proto.set_launched(true);
     proto.mutable_terms()->set_on_loss(role.on_loss);
     proto.mutable_terms()->set_observer(role.observer);
+    proto.mutable_terms()->set_bequeaths(role.bequeaths);
   }
   return request;
 }

@@ -14,34 +14,42 @@ namespace lrd::sim {
 class Player {
  public:
   // Declares the role's classes, and does what the model does before the start.
-  Player(core::Engine* engine, uint64_t model_seed, Life* life, Record* record);
+  // With a part of a checkpoint, it goes on from that.
+  Player(core::Engine* engine, const Scenario& scenario, const Part* saved, Life* life,
+         Record* record);
 
   void Start(Duration time, Instant now);
   // Goes as far as it can without waiting. Returns whether it did anything. After a grant it
   // computes for up to the role's time, as `random` chooses.
   bool Play(Instant now, Random& random);
 
+  // Completes the record.
+  void Finish();
+
+  // What it stored in the last round of saving.
+  const std::shared_ptr<const Part>& stored() const { return stored_; }
   Instant busy_until() const { return busy_until_; }
   // Whether it is waiting in a call to the engine.
   bool is_blocked(Instant now) const { return now >= busy_until_ && life_.drained == kNever; }
 
  private:
   void Do(const Turn::Action& action, Instant now);
+  bool Wait(Instant now, Random& random);
+  void Request();
   void TakeDeliveries();
   void Subscribe(int class_id);
 
   core::Engine& engine_;
   Life& life_;
   Record& record_;
-  Model model_;
-  std::optional<Turn> turn_;  // Set from a grant to the next request.
+  Mind mind_;
+  bool in_turn_ = false;  // From a grant to the next request.
+  bool resuming_;
   size_t next_action_ = 0;
   Instant busy_until_;
 
-  std::map<int, uint32_t> published_;    // By class.
-  std::map<uint32_t, int> subscribed_;   // To class.
-  std::map<int, uint64_t> own_objects_;  // By number.
-  std::map<uint64_t, int> known_objects_;
+  std::map<int, uint32_t> published_;  // By class.
+  std::shared_ptr<const Part> stored_;
 };
 
 }  // namespace lrd::sim

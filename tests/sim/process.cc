@@ -27,10 +27,16 @@ Process::Process(World* world, int host, uint32_t incarnation)
                .regulating = role_.regulating,
                .constrained = role_.constrained,
                .observer = role_.observer,
+               .restarts = role_.on_loss == v1::LOSS_POLICY_RESTART,
                .lookahead = role_.lookahead,
+               .checkpoint_every = world->scenario.checkpoint_every,
                .inbox_allowance = kInboxAllowance,
                .large_federation = world->scenario.large_federation}),
-      player_(&engine_, world->scenario.model_seed, &life_, &world->record) {
+      player_(&engine_, world->scenario,
+              incarnation == 1 && world->restored.contains(role_.name)
+                  ? world->restored.at(role_.name).get()
+                  : nullptr,
+              &life_, &world->record) {
   v1::Member& member = ticket_.member;
   member.set_name(role_.name);
   member.set_join_id(absl::StrCat(absl::Hex(world_.random.Next(), absl::kZeroPad16)));
@@ -54,6 +60,7 @@ Process::Process(World* world, int host, uint32_t incarnation)
         const auto assignment = control_.task_group().Apply(request, now());
         if (assignment.ok()) {
           member.set_incarnation(assignment->incarnation());
+          ticket_.save_round = assignment->save_round();
           *member.mutable_terms() = assignment->role().terms();
         }
         return assignment.status();
@@ -201,7 +208,8 @@ void Process::Pump() {
   }
   if (!alive_) return;
   if (engine_.earliest_start() && !std::exchange(admitting_, true)) Admit();
-  if (life_.drained != kNever && !std::exchange(finishing_, true)) Leave();
+  if (engine_.saver().has_report()) ReportSave();
+  if (life_.drained != kNever && !reporting_ && !std::exchange(finishing_, true)) Leave();
 
   Instant wake = std::max(engine_.next_time(), now() + std::chrono::microseconds(1));
   if (player_.busy_until() > now()) wake = std::min(wake, player_.busy_until());
@@ -363,6 +371,32 @@ void Process::Heartbeat() {
         world_.scheduler.At(asked + kSilenceTimeout / 8, [this] { Run([this] { Heartbeat(); }); });
       },
       asked + kSilenceTimeout / 4);
+}
+
+void Process::ReportSave() {
+  v1::SaveReport report = engine_.saver().TakeReport();
+  if (report.error().empty()) {
+    report.mutable_part()->set_path(role_.name);
+    world_.parts[report.round()][role_.name] = player_.stored();
+  } else {
+    world_.record.save_errors.insert(report.error());
+  }
+  reporting_ = true;
+  Call(
+      kTaskGroups,
+      [this, report] {
+        control_.task_group().OnSave(report);
+        control_.task_group().Advance(now());
+        const v1::Checkpoint& newest = control_.task_group().group().checkpoint();
+        for (const v1::InputFile& part : newest.parts())
+          world_.record.checkpoints[newest.round()].emplace(
+              part.path(), world_.parts[newest.round()][part.path()]);
+        return absl::OkStatus();
+      },
+      [this] {
+        reporting_ = false;
+        engine_.saver().OnReported();
+      });
 }
 
 void Process::Leave() {

@@ -20,16 +20,18 @@ class Process;
 
 // What the processes of one run share.
 struct World {
-  explicit World(const Scenario& given) : scenario(given) {}
+  World(const Scenario& given, const Checkpoint& from) : scenario(given), restored(from) {}
 
   const Scenario& scenario;
+  const Checkpoint& restored;
   Scheduler scheduler;
   Random random{scenario.schedule_seed};
   Network network{scenario, &scheduler, &random};
   ControlPlane control{scenario, &scheduler, &random, &network};
   Record record;
-  v1::Pace pace;                  // The newest that the TimeService has settled.
-  std::vector<Process*> members;  // Those that have begun.
+  std::map<uint64_t, Checkpoint> parts;  // By round, whether or not it comes to be whole.
+  v1::Pace pace;                         // The newest that the TimeService has settled.
+  std::vector<Process*> members;         // Those that have begun.
 };
 
 // One incarnation of a federate: the production engine, driven as the SDK drives it.
@@ -45,6 +47,7 @@ class Process : public multicast::Link {
   // What it is doing, for the report of a hang.
   std::string Describe() const;
 
+  void Finish() { player_.Finish(); }
   bool alive() const { return alive_; }
   bool paused() const { return alive_ && pauses_ > 0; }
   int host() const { return host_; }
@@ -76,6 +79,7 @@ class Process : public multicast::Link {
   void Heartbeat();
   void FollowPace();
   void ReadClock();
+  void ReportSave();
   void Leave();
   void Abandon();
 
@@ -105,6 +109,7 @@ class Process : public multicast::Link {
   Instant played_ = kNever;  // When the model last got anywhere.
   bool beginning_ = false;
   bool admitting_ = false;
+  bool reporting_ = false;
   bool finishing_ = false;
   bool leaving_ = false;
 };

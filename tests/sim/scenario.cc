@@ -100,6 +100,23 @@ void AddPace(Random& random, Scenario& scenario) {
   }
 }
 
+void AddTradeAndSaves(Random random, Scenario& scenario) {
+  if (random.Percent(30)) {
+    scenario.trade = random.Percent(35) ? Scenario::Trade::kRegions : Scenario::Trade::kOwnership;
+    const bool managed = random.Percent(85);
+    for (Role& role : scenario.roles) {
+      role.constrained = true;
+      role.regulating |= managed && !role.observer;
+      role.bequeaths = scenario.trade == Scenario::Trade::kOwnership && random.Percent(40);
+    }
+  }
+  if (random.Percent(20)) scenario.checkpoint_every = random.Pick({7ns, 15ns, 25ns});
+  if (random.Percent(15)) {
+    scenario.faults.push_back(
+        {.kind = Kind::kSave, .target = random.Pick({-1, -1, 20}), .at = random.UpTo(kBusyTime)});
+  }
+}
+
 }  // namespace
 
 Scenario Scenario::FromSeed(uint64_t seed) {
@@ -171,6 +188,7 @@ Scenario Scenario::FromSeed(uint64_t seed) {
     }
   }
   if (random.Percent(15)) AddPace(random, scenario);
+  AddTradeAndSaves(random, scenario);
   return scenario;
 }
 
@@ -194,6 +212,8 @@ std::string Scenario::ToString() const {
       weather.multicast ? "multicast" : "unicast", weather.loss_percent, weather.bursts,
       FormatTime(weather.delay), FormatTime(weather.control_delay), model::FormatRate(rate),
       large_federation);
+  absl::StrAppendFormat(&text, "trade %d, checkpoints every %s\n", static_cast<int>(trade),
+                        FormatTime(checkpoint_every));
   if (weather.no_multicast != 0) {
     absl::StrAppendFormat(&text, "no multicast to hosts %x from %s\n", weather.no_multicast,
                           FormatTime(weather.no_multicast_from));
@@ -204,13 +224,15 @@ std::string Scenario::ToString() const {
                           "subscribes %s, memory %d\n",
                           r.name, r.regulating ? " regulating" : "",
                           r.constrained ? " constrained" : "", r.observer ? " observer" : "",
-                          r.late ? " late" : "", r.changes_subscriptions ? " resubscribing" : "",
+                          absl::StrCat(r.late ? " late" : "", r.bequeaths ? " bequeathing" : ""),
+                          r.changes_subscriptions ? " resubscribing" : "",
                           v1::LossPolicy_Name(r.on_loss), FormatTime(r.lookahead),
                           FormatTime(r.step), FormatTime(r.until), r.publishes.to_string(),
                           r.subscribes.to_string(), r.memory);
   }
-  constexpr const char* kNames[] = {"kill",   "power cut", "suspend",         "freeze", "partition",
-                                    "deafen", "mute",      "service restart", "pause",  "rate"};
+  constexpr const char* kNames[] = {"kill",      "power cut", "suspend", "freeze",
+                                    "partition", "deafen",    "mute",    "service restart",
+                                    "pause",     "rate",      "save"};
   for (const Fault& fault : faults) {
     absl::StrAppendFormat(&text, "%s of %d (hosts %s) at %s for %s\n",
                           kNames[static_cast<int>(fault.kind)], fault.target,

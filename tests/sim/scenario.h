@@ -27,6 +27,7 @@ struct Role {
   bool constrained = true;
   bool observer = false;
   v1::LossPolicy on_loss = v1::LOSS_POLICY_FAIL;
+  bool bequeaths = false;
   bool late = false;
   int memory = 0;      // Roles with the same number share memory, unless it is 0.
   Duration launch{0};  // When its process starts.
@@ -56,6 +57,7 @@ struct Fault {
     kServiceRestart,  // `target` is a ControlPlane::Service.
     kPause,           // `lrd pause`, and later `lrd resume`.
     kRate,            // `lrd rate`, to `target` times the first rate.
+    kSave,            // `lrd save`, at the logical time `target`.
   };
 
   Kind kind = Kind::kKill;
@@ -78,6 +80,9 @@ struct Weather {
 };
 
 struct Scenario {
+  // What the traders do, if there are any.
+  enum class Trade { kNone, kRegions, kOwnership };
+
   static Scenario FromSeed(uint64_t seed);
 
   // Whether no fault is bad enough to cost a member that takes part.
@@ -90,6 +95,8 @@ struct Scenario {
   uint64_t schedule_seed = 0;  // For the network, and all else that must not affect a trace.
   int large_federation = 16;
   double rate = 0;  // Of a paced run.
+  Trade trade = Trade::kNone;
+  Duration checkpoint_every{0};
   std::vector<Role> roles;
   std::vector<Fault> faults;
   Weather weather;

@@ -23,6 +23,7 @@ void Show(const Scenario& scenario, const Record& record) {
     for (const Life::Sent& sent : life.sent)
       absl::PrintF("  sent %s at %.3f ms\n", sent.event.ToString(), ms(sent.when));
     for (const Life::Told& told : life.told) absl::PrintF("  told %s\n", told.event.ToString());
+    for (const Deed& deed : life.deeds) absl::PrintF("  trader %s\n", deed.ToString());
   }
   absl::PrintF("\n%s %s\n", v1::Group::Phase_Name(record.group.phase()), record.group.error());
 }
@@ -44,6 +45,8 @@ int Main(int argc, char** argv) {
   uint64_t fixed_rosters = 0;
   uint64_t evictions = 0;
   uint64_t datagrams = 0;
+  uint64_t checkpoints = 0;
+  uint64_t handovers = 0;
   for (; seed < first + count && failures < most_failures; ++seed) {
     const Scenario scenario = Scenario::FromSeed(seed);
     const Record record = Simulate(scenario);
@@ -52,14 +55,21 @@ int Main(int argc, char** argv) {
     evictions += std::ranges::count_if(record.lives,
                                        [](const Life& life) { return life.evicted != kNever; });
     datagrams += record.datagrams;
+    checkpoints += record.checkpoints.size();
+    for (const Life& life : record.lives)
+      handovers += std::ranges::count_if(life.deeds, [](const Deed& d) {
+        return d.kind == Deed::Kind::kGained && !d.other.empty();
+      });
     const std::vector<std::string> faults = Check(scenario, record);
     if (faults.empty()) continue;
     ++failures;
     absl::PrintF("seed %d: %s\n", seed, faults.front());
     std::fflush(stdout);
   }
-  absl::PrintF("%d seeds, %d failed; %d traces compared, %d evictions, %d datagrams\n",
-               seed - first, failures, fixed_rosters, evictions, datagrams);
+  absl::PrintF(
+      "%d seeds, %d failed; %d traces compared, %d evictions, %d checkpoints, %d handovers, %d "
+      "datagrams\n",
+      seed - first, failures, fixed_rosters, evictions, checkpoints, handovers, datagrams);
   return failures == 0 ? 0 : 1;
 }
 

@@ -17,15 +17,17 @@ constexpr Duration kLauncherTick = std::chrono::milliseconds(2);
 // Starts processes as `lrd run` does, and inflicts the faults on them.
 class Simulation {
  public:
-  explicit Simulation(const Scenario& scenario)
-      : world_(scenario), began_(scheduler().now()), launched_(scenario.roles.size()) {}
+  Simulation(const Scenario& scenario, const Checkpoint& restored)
+      : world_(scenario, restored), began_(scheduler().now()), launched_(scenario.roles.size()) {}
 
   Record Run() {
     for (const Fault& fault : world_.scenario.faults)
       scheduler().In(fault.at, [this, &fault] { Inflict(fault); });
     Tick();
     while (!over_) scheduler().RunNext();
+    for (Process& process : processes_) process.Finish();
     Record& record = world_.record;
+
     record.group = group();
     record.wall_time = scheduler().now() - began_;
     for (Life& life : record.lives) {
@@ -105,6 +107,14 @@ class Simulation {
       return world_.control.Restart(static_cast<ControlPlane::Service>(fault.target), fault.length);
     }
     if (fault.kind == Kind::kPause || fault.kind == Kind::kRate) return ChangePace(fault);
+    if (fault.kind == Kind::kSave) {
+      v1::SaveRequest request;
+      request.set_at_ns(fault.target);
+      return world_.control.Call({}, ControlPlane::kRegistry, [this, request] {
+        world_.control.registry().RequestSave(request);
+        return absl::OkStatus();
+      });
+    }
     Process* process = Running(fault.target);
     if (process == nullptr) return;
     if (fault.kind == Kind::kKill) process->Exit("it was killed");
@@ -125,6 +135,8 @@ class Simulation {
 
 }  // namespace
 
-Record Simulate(const Scenario& scenario) { return Simulation(scenario).Run(); }
+Record Simulate(const Scenario& scenario, const Checkpoint& restored) {
+  return Simulation(scenario, restored).Run();
+}
 
 }  // namespace lrd::sim

@@ -12,7 +12,8 @@
 namespace lrd::sim {
 
 // The same scenario always gives the same record, which points into it.
-Record Simulate(const Scenario& scenario);
+// The roles that have a part in `restored` go on from it.
+Record Simulate(const Scenario& scenario, const Checkpoint& restored = {});
 
 }  // namespace lrd::sim
 

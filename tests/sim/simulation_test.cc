@@ -81,6 +81,41 @@ TEST(SimulationTest, NoGrantOvertakesDataThatIsFarSlowerThanControl) {
                  {.delay = 20ms}, 100);
 }
 
+TEST(SimulationTest, TheCheckersNoticeAWrongFilterTwoOwnersAndAWrongCheckpoint) {
+  Scenario scenario{.model_seed = 3,
+                    .trade = Scenario::Trade::kRegions,
+                    .checkpoint_every = 25ns,
+                    .roles = {Talker("a", 2ns, 2ns), Talker("b", 2ns, 2ns), Talker("c", 2ns, 2ns)},
+                    .weather = {.delay = 1ms}};
+  const auto check_after = [&](auto tamper) {
+    Record record = Simulate(scenario);
+    EXPECT_THAT(Check(scenario, record), IsEmpty());
+    tamper(record);
+    return Check(scenario, record);
+  };
+  EXPECT_THAT(check_after([](Record& record) {
+                std::erase_if(record.lives[0].deeds, [](const Deed& d) {
+                  return d.told && d.kind == Deed::Kind::kUpdate;
+                });
+              }),
+              Contains(HasSubstr("brute force")));
+  EXPECT_THAT(check_after([](Record& record) {
+                for (auto& [round, checkpoint] : record.checkpoints) {
+                  Part part = *checkpoint.at("a");
+                  part.engine.clear_inbox();
+                  checkpoint["a"] = std::make_shared<Part>(part);
+                }
+              }),
+              Contains(HasSubstr("restored from")));
+  scenario.trade = Scenario::Trade::kOwnership;
+  EXPECT_THAT(check_after([](Record& record) {
+                for (Life& life : record.lives)
+                  std::erase_if(life.deeds,
+                                [](const Deed& d) { return d.kind == Deed::Kind::kGaveUp; });
+              }),
+              Contains(HasSubstr(" until ")));
+}
+
 TEST(SimulationTest, TheCheckersNoticeALostADoubledAndAMisplacedMessage) {
   const Scenario scenario{.roles = {Talker("a", 2ns, 2ns), Talker("b", 2ns, 2ns)},
                           .weather = {.delay = 1ms}};

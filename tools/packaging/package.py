@@ -54,6 +54,7 @@ def make_archive(scratch: Path) -> None:
     for program in ("attackers", "battery", "command_post", "radar", "umpire"):
         binaries += copy_all(BUILT / "federates/combat", program, share / "combat")
     copy_all(ROOT / "federates/combat", "*.yaml", share / "combat")
+    copy_all(ROOT / "federates", "*/*.xml", share)
     copy_all(ROOT / "federates/examples", "hello*", share / "examples")
     copy_all(KIT, "include/lrd/*.h", top)
     copy_all(ROOT / "tools", "deploy/*", share)

@@ -29,7 +29,9 @@ lrd_library(
         ":flow_control",
         ":greeter",
         ":membership",
+        ":ownership",
         ":parts",
+        ":saver",
         ":stream_reader",
         "//model:text",
         "//net:status",
@@ -52,6 +54,7 @@ lrd_library(
     name = "greeter",
     deps = [
         ":parts",
+        ":protos",
         "//proto:peer_proto",
     ],
 )
@@ -59,6 +62,8 @@ lrd_library(
 lrd_library(
     name = "history",
     deps = [
+        ":borrowed_values",
+        ":fields",
         ":object_table",
         ":records",
         "//net:byte_queue",
@@ -94,13 +99,20 @@ lrd_library(
 
 lrd_library(
     name = "outbox",
+    srcs = [
+        "outbox.cc",
+        "outbox_saved.cc",
+    ],
     deps = [
+        ":fields",
         ":object_table",
+        ":protos",
         ":publisher",
         ":time_keeper",
         "//model:text",
         "//net:crypto",
         "//net:status",
+        "//proto:peer_proto",
         "@lrd_env//:absl",
     ],
 )
@@ -113,11 +125,13 @@ lrd_library(
         ":outbox",
         ":pacer",
         ":peer",
+        ":protos",
         ":publisher",
         ":record_writer",
         ":subscriber",
         ":time_keeper",
         "//multicast:transport",
+        "//proto:peer_proto",
         "@lrd_env//:absl",
     ],
 )
@@ -133,9 +147,16 @@ lrd_library(
 
 lrd_library(
     name = "publisher",
+    srcs = [
+        "publisher.cc",
+        "publisher_audiences.cc",
+    ],
     deps = [
+        ":fields",
         ":history",
+        ":protos",
         ":record_writer",
+        ":scopes",
         "//proto:peer_proto",
         "@lrd_env//:absl",
     ],
@@ -169,6 +190,7 @@ lrd_library(
         ":greeter",
         ":membership",
         ":parts",
+        ":saver",
         "//multicast:transport",
         "@lrd_env//:absl",
     ],
@@ -176,9 +198,18 @@ lrd_library(
 
 lrd_library(
     name = "subscriber",
+    srcs = [
+        "subscriber.cc",
+        "subscriber_ownership.cc",
+        "subscriber_saved.cc",
+    ],
     deps = [
         ":catch_up",
         ":delivery",
+        ":fields",
+        ":peer",
+        ":protos",
+        "//proto:peer_proto",
         "@lrd_env//:absl",
     ],
 )
@@ -192,7 +223,7 @@ lrd_library(
     name = "catch_up",
     deps = [
         ":delivery",
-        ":history",
+        ":fields",
     ],
 )
 
@@ -226,4 +257,69 @@ lrd_library(
 lrd_test(
     name = "object_table_test",
     deps = [":object_table"],
+)
+
+lrd_library(
+    name = "borrowed_values",
+    deps = [":fields"],
+)
+
+lrd_library(
+    name = "fields",
+    deps = [
+        ":records",
+        "@lrd_env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "ownership",
+    deps = [
+        ":fields",
+        ":parts",
+        "//federates/sdk:api",
+        "//net:status",
+        "//proto:peer_proto",
+        "@lrd_env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "protos",
+    deps = [
+        ":delivery",
+        "//proto:saved_proto",
+    ],
+)
+
+lrd_library(
+    name = "saver",
+    deps = [
+        ":membership",
+        ":parts",
+        "//proto:peer_proto",
+        "//proto:task_group_proto",
+        "@lrd_env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "scopes",
+    deps = [
+        ":borrowed_values",
+        ":fields",
+        ":object_table",
+        ":records",
+        ":shape",
+        "@lrd_env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "shape",
+    deps = [
+        "//federates/sdk:api",
+        "//net:bytes",
+        "@lrd_env//:absl",
+    ],
 )

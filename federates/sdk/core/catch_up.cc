@@ -4,14 +4,14 @@
 #include <tuple>
 #include <vector>
 
-#include "federates/sdk/core/history.h"
+#include "federates/sdk/core/fields.h"
 
 namespace lrd::core {
 
 void CatchUp::Add(const Delivery& delivery, std::string_view payload) {
   const std::pair key(delivery.subscription, delivery.object);
   if (delivery.kind == Kind::kDiscover) objects_[key] = {delivery, std::string(payload)};
-  if (delivery.kind == Kind::kRemove) objects_.erase(key);
+  if (delivery.kind == Kind::kRemove || delivery.kind == Kind::kLeave) objects_.erase(key);
   if (const auto known = objects_.find(key);
       delivery.kind == Kind::kUpdate && known != objects_.end()) {
     known->second.discovery.member = delivery.member;

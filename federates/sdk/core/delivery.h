@@ -13,8 +13,8 @@ namespace lrd::core {
 
 // A received event, as it waits in a queue, where its payload follows it.
 //
-// The payload of kSubscribe is a class name; of kDiscover and kRemove, it starts with the object's
-// name; of kLost, it is a LossDetail.
+// The payload of kSubscribe and kMoveRegion is a v1::Subscription; of kOwnership, a v1::Handover;
+// of kDiscover, kRemove and kLeave, it starts with the object's name; of kLost, it is a LossDetail.
 struct Delivery {
   // Field by field. A plain copy of one that was just made waits for each of its small stores, and
   // that would be a quarter of a subscriber's time.

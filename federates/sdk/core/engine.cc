@@ -36,26 +36,69 @@ absl::Status CheckView(const v1::View& view, MemberId self) {
 
 Engine::Engine(Config config) : parts_(std::move(config)) {}
 
-absl::StatusOr<uint32_t> Engine::Publish(std::string_view class_name, bool timestamped) {
+absl::StatusOr<uint32_t> Engine::Publish(std::string_view class_name, bool timestamped,
+                                         bool best_effort) {
   LRD_RETURN_IF_ERROR(CheckClassName(class_name));
   if (parts_.config.observer) {
     return absl::FailedPreconditionError(absl::StrCat(
         parts_.config.name, " is an observer, and so cannot publish '", class_name, "'"));
   }
-  return parts_.publisher.Publish(class_name, timestamped && parts_.config.regulating, parts_.now);
+  return parts_.publisher.Publish(class_name, timestamped && parts_.config.regulating, best_effort,
+                                  parts_.now);
 }
 
-absl::StatusOr<uint32_t> Engine::Subscribe(std::string_view class_name) {
+absl::StatusOr<uint32_t> Engine::Subscribe(std::string_view class_name,
+                                           std::optional<std::string> region) {
   LRD_RETURN_IF_ERROR(CheckClassName(class_name));
-  LRD_ASSIGN_OR_RETURN(const uint32_t id, parts_.subscriber.Subscribe(class_name));
-  if (begun()) parts_.outbox.Announce(Kind::kSubscribe, id, class_name);
+  LRD_ASSIGN_OR_RETURN(const Subscriber::Subscription made,
+                       parts_.subscriber.Subscribe(class_name, std::move(region)));
+  if (HasMetPeers() && !made.saved)
+    parts_.outbox.Announce(Kind::kSubscribe, made.id,
+                           ToProto(class_name, made).SerializeAsString());
+  return made.id;
+}
+
+absl::StatusOr<uint32_t> Engine::Resubscribe(std::string_view class_name,
+                                             std::optional<std::string> region) {
+  const Subscriber::Subscription& old = parts_.subscriber.subscriptions().find(class_name)->second;
+  if (old.saved && parts_.outbox.is_repeating()) return old.id;
+  LRD_RETURN_IF_ERROR(Unsubscribe(class_name, /*tell=*/true).status());
+  return Subscribe(class_name, std::move(region));
+}
+
+void Engine::MoveRegion(std::string_view class_name, std::string_view region) {
+  Subscriber::Subscription& subscription =
+      parts_.subscriber.subscriptions().find(class_name)->second;
+  if (subscription.region == region || (subscription.saved && parts_.outbox.is_repeating())) return;
+  subscription.region = region;
+  if (HasMetPeers())
+    parts_.outbox.Announce(Kind::kMoveRegion, subscription.id,
+                           ToProto(class_name, subscription).SerializeAsString());
+}
+
+absl::StatusOr<uint32_t> Engine::Unsubscribe(std::string_view class_name, bool tell) {
+  LRD_ASSIGN_OR_RETURN(const uint32_t id,
+                       parts_.subscriber.Unsubscribe(
+                           class_name, tell ? std::optional(time().granted()) : std::nullopt));
+  if (HasMetPeers()) parts_.outbox.Announce(Kind::kUnsubscribe, id);
   return id;
 }
 
-absl::StatusOr<uint32_t> Engine::Unsubscribe(std::string_view class_name) {
-  LRD_ASSIGN_OR_RETURN(const uint32_t id, parts_.subscriber.Unsubscribe(class_name));
-  if (begun()) parts_.outbox.Announce(Kind::kUnsubscribe, id);
-  return id;
+void Engine::Restore(const v1::SavedEngine& saved) {
+  parts_.Load(saved);
+  saved_promise_ = {FromProto(saved.firm()), Duration(saved.lookahead_ns())};
+}
+
+absl::Status Engine::EndSetUp() {
+  parts_.outbox.EndSetUp();
+  for (const auto& [class_name, subscription] : parts_.subscriber.subscriptions()) {
+    if (!subscription.saved || subscription.renewed) continue;
+    return absl::FailedPreconditionError(
+        absl::StrCat(parts_.config.name, " subscribed to '", class_name,
+                     "' when it was saved, and must do so again before it advances, if need be in "
+                     "its restore callback"));
+  }
+  return absl::OkStatus();
 }
 
 absl::Status Engine::SetLookahead(Duration lookahead) {
@@ -69,6 +112,7 @@ absl::Status Engine::SetLookahead(Duration lookahead) {
 }
 
 void Engine::Resign() {
+  saver_.OnResign();
   parts_.resigned = true;
   goodbye_owed_ = parts_.time.Close();
   parts_.inbox.Drain(Tag::Forever(), [](const Delivery&, std::string_view) {});
@@ -98,6 +142,7 @@ bool Engine::IsDrained() const {
 void Engine::Begin(const Ticket& ticket, multicast::Link* link, Instant now) {
   parts_.now = now;
   parts_.self = ticket.response.member();
+  parts_.save_round = ticket.save_round;
   parts_.transport.emplace(
       multicast::Transport::Options{
           .self = parts_.self,
@@ -123,10 +168,18 @@ void Engine::Begin(const Ticket& ticket, multicast::Link* link, Instant now) {
 void Engine::OnView(const v1::View& view, Instant now) {
   parts_.now = now;
   parts_.Fail(CheckView(view, parts_.self));
-  if (failure().ok()) membership_.OnView(view);
+  if (!failure().ok()) return;
+  saver_.OnView(view);
+  membership_.OnView(view);
 }
 
 void Engine::Start(Duration time) {
+  if (parts_.restored) {
+    parts_.time.Resume(saved_promise_.first, saved_promise_.second);
+    parts_.Thaw();
+    parts_.outbox.Stamp(parts_.time.firm());
+    return parts_.time.Request(parts_.time.granted(), /*next_event=*/false);
+  }
   if (parts_.config.incarnation > 1 && !parts_.config.observer) {
     parts_.outbox.Announce(Kind::kRestarted);
   }
@@ -140,7 +193,10 @@ v1::Declaration Engine::Declaration() const {
   declaration.set_name(parts_.config.name);
   for (const auto& published : parts_.publisher.classes())
     declaration.add_publishes(published.name);
-  for (const auto& [name, id] : parts_.subscriber.subscriptions()) declaration.add_subscribes(name);
+  for (const auto& [name, subscription] : parts_.subscriber.subscriptions()) {
+    declaration.add_subscribes(name);
+    if (subscription.region) declaration.add_within_region(name);
+  }
   return declaration;
 }
 
@@ -210,6 +266,10 @@ void Engine::Update(Instant now) {
   if (goodbye_owed_ && !membership_.has_work()) SayGoodbye();
   parts_.combiner.Apply();
   Advance(now);
+  if (saver_.has_work()) [[unlikely]] {
+    saver_.Update();
+    Advance(now);
+  }
   if (parts_.combiner.OwesPromise(now)) parts_.WritePromise(/*repeat=*/true);
   parts_.combiner.Combine();
   flow_.Update();
@@ -239,7 +299,7 @@ Instant Engine::next_time() const {
 void Engine::Advance(Instant now) {
   parts_.now = now;
   TimeKeeper& time = parts_.time;
-  while (time.pending() && failure().ok()) {
+  while (time.pending() && failure().ok() && !parts_.frozen) {
     // Our own conditional promise counts only once it is written, so this may take a second round.
     for (Tag before = Tag::BeforeStart(); before != time.firm();) {
       before = time.firm();
@@ -249,7 +309,7 @@ void Engine::Advance(Instant now) {
       time.Raise(parts_.inbox.Earliest(), parts_.outbox.NextHeld(), parts_.now);
     }
     const Tag target = time.Target(parts_.inbox.Earliest());
-    if (!MayGrant(target)) return;
+    if (!MayGrant(target) || saver_.Holds(target)) return;
     if (parts_.pacer.is_active()) {
       parts_.Fail(parts_.pacer.OnGrant(time.granted().time, target.time));
       if (!failure().ok() || parts_.pacer.slip_owed()) return;
@@ -282,6 +342,7 @@ void Engine::Grant(Tag tag) {
   time.Grant(tag);
   parts_.outbox.Stamp(time.firm());
   parts_.publisher.OnGrant(tag);
+  if (parts_.config.checkpoint_every != Duration(0)) saver_.OnGrant(tag);
   const uint64_t given = parts_.subscriber.timestamped_given();
   const std::string* last_sender = &parts_.config.name;
   const auto accept = [&](const Delivery& delivery, std::string_view payload) {
@@ -307,6 +368,7 @@ void Engine::Grant(Tag tag) {
 Wait Engine::Explain(Instant now) const {
   if (std::optional<Wait> wait = membership_.Explain()) return *std::move(wait);
   if (!earliest_start() && !parts_.resigned) return greeter_.Explain();
+  if (std::optional<Wait> wait = saver_.Explain()) return *std::move(wait);
   return ExplainWait(parts_, now);
 }
 

@@ -21,7 +21,9 @@
 #include "federates/sdk/core/flow_control.h"
 #include "federates/sdk/core/greeter.h"
 #include "federates/sdk/core/membership.h"
+#include "federates/sdk/core/ownership.h"
 #include "federates/sdk/core/parts.h"
+#include "federates/sdk/core/saver.h"
 #include "federates/sdk/core/stream_reader.h"
 #include "proto/data.pb.h"
 #include "proto/registry.pb.h"
@@ -36,6 +38,7 @@ class Engine {
     v1::JoinResponse response;
     Instant asked;  // When the request to join was sent.
     v1::Routes routes;
+    uint64_t save_round = 0;
     bool multicast = false;
     bool always_multicast = false;
     size_t socket_buffer_size = 0;
@@ -48,9 +51,19 @@ class Engine {
   // ---- For the model.
 
   // A class is timestamped only if this federate is regulating.
-  absl::StatusOr<uint32_t> Publish(std::string_view class_name, bool timestamped);
-  absl::StatusOr<uint32_t> Subscribe(std::string_view class_name);
-  absl::StatusOr<uint32_t> Unsubscribe(std::string_view class_name);
+  absl::StatusOr<uint32_t> Publish(std::string_view class_name, bool timestamped,
+                                   bool best_effort = false);
+  absl::StatusOr<uint32_t> Subscribe(std::string_view class_name,
+                                     std::optional<std::string> region = std::nullopt);
+  // Returns the id of the subscription that takes the old one's place. After the start that is a
+  // new one, and the old one's objects leave.
+  absl::StatusOr<uint32_t> Resubscribe(std::string_view class_name,
+                                       std::optional<std::string> region);
+  // Only for a subscription that has one.
+  void MoveRegion(std::string_view class_name, std::string_view region);
+  absl::StatusOr<uint32_t> Unsubscribe(std::string_view class_name, bool tell = false);
+  void FollowOwnership() { parts_.subscriber.FollowOwnership(); }
+  Ownership& ownership() { return ownership_; }
   void WantDepartures() { parts_.subscriber.set_wants_departures(true); }
 
   // Sends never block. While IsBacklogged(), the model should wait before it sends more.
@@ -81,6 +94,13 @@ class Engine {
   // Asks the peers to acknowledge all that was written; IsDrained() says when they have.
   void RequestAcks();
   bool IsDrained() const;
+
+  // ---- Checkpoints.
+
+  Saver& saver() { return saver_; }
+  // Before all else. The model then declares what it did, and EndSetUp() follows.
+  void Restore(const v1::SavedEngine& saved);
+  absl::Status EndSetUp();
 
   // ---- From the services.
 
@@ -137,6 +157,7 @@ class Engine {
   Wait Explain(Instant now) const;
 
  private:
+  bool HasMetPeers() const { return begun() || parts_.restored; }
   void SayGoodbye();
   bool MayGrant(Tag target);
   void Grant(Tag tag);
@@ -145,8 +166,11 @@ class Engine {
   Greeter greeter_{&parts_};
   Membership membership_{&parts_, &greeter_};
   FlowControl flow_{&parts_, &membership_};
-  StreamReader reader_{&parts_, &greeter_, &membership_, &flow_};
-  uint32_t microsteps_ = 0;  // The grants at this instant.
+  Saver saver_{&parts_, &membership_};
+  Ownership ownership_{&parts_};
+  StreamReader reader_{&parts_, &greeter_, &membership_, &flow_, &saver_};
+  std::pair<Tag, Duration> saved_promise_;  // With its lookahead.
+  uint32_t microsteps_ = 0;                 // The grants at this instant.
   Duration alarm_ = model::kForever;
   std::optional<Tag> goodbye_owed_;
   Instant observers_wait_until_;  // How long a drain waits for observers.

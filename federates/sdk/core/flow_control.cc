@@ -19,7 +19,7 @@ bool FlowControl::ShouldThrottle(const Peer& peer) const {
   if (parts_.subscriber.ready().size() > Allowance(peer)) return true;
   if (peer.source->bytes() <= Allowance(peer)) return false;
   // What we are waiting for may be queued behind its data.
-  const bool needed = blocked_ == Blocked::kOnOthers || !parts_.time.started() ||
+  const bool needed = blocked_ == Blocked::kOnOthers || parts_.frozen || !parts_.time.started() ||
                       membership_.IsChanging() || parts_.pacer.pace().changing() ||
                       (peer.id == parts_.combiner.hub() ? parts_.time.Bound() : peer.promised) <=
                           parts_.time.Target(parts_.inbox.Earliest());

@@ -10,12 +10,12 @@ constexpr Duration kObserverGrace = std::chrono::milliseconds(200);
 
 }  // namespace
 
-Tag FromProto(const v1::Tag& tag) { return {Duration(tag.ns()), tag.microstep()}; }
-
-v1::Tag ToProto(const Tag& tag) {
-  v1::Tag proto;
-  proto.set_ns(tag.time.count());
-  proto.set_microstep(tag.microstep);
+v1::Subscription ToProto(std::string_view class_name,
+                         const Subscriber::Subscription& subscription) {
+  v1::Subscription proto;
+  proto.set_id(subscription.id);
+  proto.set_class_name(class_name);
+  if (subscription.region) proto.set_region(*subscription.region);
   return proto;
 }
 
@@ -27,12 +27,10 @@ void Greeter::Greet(const std::vector<MemberId>& new_peers) {
   v1::PeerRecord record;
   v1::Hello& hello = *record.mutable_hello();
   hello.mutable_to()->Assign(new_peers.begin(), new_peers.end());
+  hello.set_restored(parts_.restored);
   if (!parts_.resigned) {
-    for (const auto& [class_name, id] : parts_.subscriber.subscriptions()) {
-      v1::Subscription& subscription = *hello.add_subscriptions();
-      subscription.set_id(id);
-      subscription.set_class_name(class_name);
-    }
+    for (const auto& [class_name, subscription] : parts_.subscriber.subscriptions())
+      *hello.add_subscriptions() = ToProto(class_name, subscription);
   }
   parts_.writer.WritePeerRecord(record);
 }
@@ -42,15 +40,20 @@ void Greeter::OnHello(Peer& peer, const v1::Hello& hello) {
     return;
   }
   peer.hello.emplace();
-  for (const v1::Subscription& subscription : hello.subscriptions()) {
-    peer.hello->push_back({peer.id, subscription.id(), subscription.class_name()});
-  }
   unanswered_ = true;
+  peer.restored = hello.restored() && parts_.restored;
+  if (peer.restored) return;
+  for (const v1::Subscription& subscription : hello.subscriptions()) {
+    peer.hello->push_back(
+        {peer.id, subscription.id(), subscription.class_name(),
+         subscription.has_region() ? std::optional(subscription.region()) : std::nullopt});
+  }
 }
 
 void Greeter::OnWelcome(Peer& peer, const v1::Welcome& welcome) {
-  if (std::ranges::count(welcome.to(), parts_.self) != 0)
-    peer.welcome = FromProto(welcome.earliest());
+  if (std::ranges::count(welcome.to(), parts_.self) == 0) return;
+  peer.welcome = FromProto(welcome.earliest());
+  if (!parts_.time.started()) parts_.save_round = std::max(parts_.save_round, welcome.save_round());
 }
 
 void Greeter::OnObserverBack(Peer& observer, Channel channel) {
@@ -88,6 +91,7 @@ void Greeter::Update() {
     if (!peer.loss && !peer.goodbye) {
       subscriptions.insert(subscriptions.end(), peer.hello->begin(), peer.hello->end());
       answered.push_back(&peer);
+      if (peer.restored) parts_.publisher.Reconnect(id, *peer.name, parts_.now);
     }
     peer.hello.reset();
     peer.answered = true;
@@ -118,6 +122,7 @@ void Greeter::WriteWelcome(const std::vector<const Peer*>& to) {
     }
   }
   *record.mutable_welcome()->mutable_earliest() = ToProto(earliest);
+  record.mutable_welcome()->set_save_round(parts_.save_round);
   parts_.writer.WriteFences();
   parts_.WritePromise(/*repeat=*/true);
   parts_.writer.WritePeerRecord(record);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "federates/sdk/core/parts.h"
+#include "federates/sdk/core/protos.h"
 #include "proto/peer.pb.h"
 
 namespace lrd::core {
@@ -57,8 +58,7 @@ class Greeter {
   std::map<const std::string*, Tag> departures_;  // By name.
 };
 
-Tag FromProto(const v1::Tag& tag);
-v1::Tag ToProto(const Tag& tag);
+v1::Subscription ToProto(std::string_view class_name, const Subscriber::Subscription& subscription);
 
 }  // namespace lrd::core
 

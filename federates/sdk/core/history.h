@@ -5,14 +5,12 @@
 #include <string>
 
 #include "absl/functional/function_ref.h"
+#include "federates/sdk/core/borrowed_values.h"
 #include "federates/sdk/core/object_table.h"
 #include "federates/sdk/core/records.h"
 #include "net/byte_queue.h"
 
 namespace lrd::core {
-
-// Sets the values of an update in the payload of a discovery.
-void MergeValues(std::string_view update, std::string& payload);
 
 // What a new subscriber needs from a publisher: its objects as they stood at its own grant, and the
 // messages that it has sent for later times.
@@ -22,12 +20,13 @@ class History {
   net::ByteQueue& log() { return log_; }
   size_t log_size() const { return log_.size(); }
 
-  // Applies a discovery, update or removal to the objects.
+  // Applies a message to the objects.
   void Fold(const Event& event, std::string_view payload);
   // Folds in the log up to and including `tag`.
   void FoldThrough(Tag tag);
 
-  // Visits a discovery for each object, in the order of their registration, and then the log.
+  // Visits a discovery for each object, in the order of their registration, the values that it has
+  // borrowed, and then the log.
   void Replay(absl::FunctionRef<void(const Event&)> visit) const;
 
  private:
@@ -38,6 +37,7 @@ class History {
   };
 
   ObjectTable<Object> objects_;
+  BorrowedValues borrowed_;
   Tag folded_through_;
   net::ByteQueue log_;
 };

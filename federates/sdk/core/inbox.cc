@@ -50,6 +50,20 @@ void Inbox::Drain(Tag tag, Visitor visit) {
   }
 }
 
+void Inbox::ForEach(Visitor visit) const {
+  for (const auto& source : sources_) {
+    std::vector<const Delivery*> events;
+    for (const Source::Queue& queue : source->queues_) {
+      size_t next = 0;
+      VisitDeliveries(queue.events, next,
+                      [&](const Delivery& event, std::string_view) { events.push_back(&event); });
+    }
+    std::ranges::stable_sort(events, {},
+                             [](const Delivery* e) { return std::tie(e->tag, e->count); });
+    for (const Delivery* event : events) visit(*event, PayloadOf(*event));
+  }
+}
+
 void Inbox::DrainAt(Source& source, Tag tag, Visitor visit) {
   for (;;) {
     Source::Queue* best = nullptr;

@@ -65,6 +65,9 @@ class Inbox {
   // Removes and visits the events up to and including `tag`. `visit` must not push.
   void Drain(Tag tag, Visitor visit);
 
+  // Visits every event, sender by sender, each one's in the order in which they would leave.
+  void ForEach(Visitor visit) const;
+
   size_t bytes() const { return bytes_; }
 
  private:

@@ -93,6 +93,7 @@ void Membership::Add(const v1::Member& member) {
   peer.regulating = member.regulating();
   peer.observer = member.terms().observer();
   peer.source = parts_.inbox.Open(peer.name);
+  if (member.terms().bequeaths()) parts_.subscriber.AddBequeather(peer.name);
   if (peer.regulating) parts_.time.AddRegulator(peer.id);
   parts_.transport->AddPeer(
       peer.id,

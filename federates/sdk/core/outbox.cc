@@ -3,31 +3,35 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "federates/sdk/core/fields.h"
 #include "model/text.h"
 #include "net/crypto.h"
 #include "net/status.h"
+#include "proto/peer.pb.h"
 
 namespace lrd::core {
 namespace {
 
-// What storing an event costs beyond its payload.
-constexpr size_t kStoredOverhead = 128;
-
 absl::Status NoSuchObject() {
-  return absl::NotFoundError("that object was not registered by this federate, or was removed");
+  return absl::NotFoundError(
+      "this federate does not own that object: it never did, removed it or gave it away");
 }
 
 }  // namespace
 
-Outbox::Outbox(std::string name, bool regulating, size_t max_bytes, const TimeKeeper* time,
-               Publisher* publisher)
+Outbox::Outbox(std::string name, std::string id_prefix, bool regulating, size_t max_bytes,
+               const TimeKeeper* time, Publisher* publisher)
     : name_(std::move(name)),
+      id_prefix_(std::move(id_prefix)),
       regulating_(regulating),
       max_bytes_(max_bytes),
       time_(time),
       publisher_(publisher) {}
 
 absl::Status Outbox::Send(uint32_t class_id, Fields fields, const std::optional<Duration>& at) {
+  if (is_repeating()) [[unlikely]] {
+    return absl::OkStatus();
+  }
   Event event{.kind = Kind::kInteraction, .class_id = class_id};
   LRD_RETURN_IF_ERROR(Prepare(event, fields, at));
   Submit(event, fields);
@@ -41,13 +45,18 @@ absl::StatusOr<uint64_t> Outbox::Register(uint32_t class_id, std::string_view na
   }
   Event event{.kind = Kind::kDiscover, .class_id = class_id};
   LRD_RETURN_IF_ERROR(Prepare(event, fields, std::nullopt));
-  const std::string chosen =
-      name.empty() ? absl::StrCat("#", ++unnamed_objects_) : std::string(name);
-  event.object = net::Hash64({name_, chosen});
+  uint64_t& unnamed = is_repeating() ? *repeated_registrations_ : unnamed_objects_;
+  const std::string chosen = name.empty() ? absl::StrCat("#", ++unnamed) : std::string(name);
+  event.object = net::Hash64({id_prefix_, chosen});
+  if (is_repeating()) return event.object;
+  if (given_.contains(event.object)) {
+    return absl::AlreadyExistsError(
+        absl::StrCat("the name '", chosen, "' went with an object that this federate gave away"));
+  }
   if (const auto dying = dying_.find(event.object); dying != dying_.end()) {
     event.tag = std::max(event.tag, dying->second);
   }
-  if (!objects_.Add(event.object, {class_id, event.tag, event.tag})) {
+  if (!objects_.Add(event.object, {class_id, false, event.tag, event.tag})) {
     return absl::AlreadyExistsError(
         absl::StrCat("this federate already has an object named '", chosen, "'"));
   }
@@ -60,10 +69,21 @@ absl::StatusOr<uint64_t> Outbox::Register(uint32_t class_id, std::string_view na
 }
 
 absl::Status Outbox::Update(uint64_t object, Fields fields, const std::optional<Duration>& at) {
+  if (is_repeating()) [[unlikely]] {
+    return absl::OkStatus();
+  }
   Object* found = objects_.Find(object);
   if (found == nullptr) return NoSuchObject();
   Object& known = *found;
   Event event{.kind = Kind::kUpdate, .class_id = known.class_id, .object = object};
+  std::string lender;
+  if (const auto share = shares_.find(object); share != shares_.end()) [[unlikely]] {
+    LRD_RETURN_IF_ERROR(CheckShare(share->second, fields));
+    if (!share->second.lender.empty()) {
+      event.kind = Kind::kShared;
+      event.payload = lender = NameAndFields(share->second.lender, "");
+    }
+  }
   LRD_RETURN_IF_ERROR(Prepare(event, fields, at));
   if (at && *at < known.born.time) {
     return absl::InvalidArgumentError(absl::StrCat("that object does not exist before ",
@@ -77,14 +97,69 @@ absl::Status Outbox::Update(uint64_t object, Fields fields, const std::optional<
 }
 
 absl::Status Outbox::Remove(uint64_t object) {
+  if (is_repeating()) return absl::OkStatus();
   const Object* found = objects_.Find(object);
   if (found == nullptr) return NoSuchObject();
   Event event{.kind = Kind::kRemove, .class_id = found->class_id, .object = object};
   LRD_RETURN_IF_ERROR(Prepare(event, {}, std::nullopt));
+  if (const auto share = shares_.find(object); share != shares_.end()) {
+    if (!share->second.lender.empty()) {
+      return absl::FailedPreconditionError(
+          absl::StrCat("only ", share->second.lender, ", which holds that object, may remove it"));
+    }
+    v1::Handover removed;
+    removed.set_verb(v1::Handover::VERB_REMOVED);
+    removed.set_object(object);
+    if (!share->second.loans.empty())
+      Post(Kind::kOwnership, object, removed.SerializeAsString(), /*last=*/true);
+    shares_.erase(share);
+  }
   if (found->last > event.tag) dying_[object] = event.tag = found->last;
   objects_.Remove(object);
   Submit(event, {});
   return absl::OkStatus();
+}
+
+absl::Status Outbox::CheckShare(const Share& share, Fields fields) const {
+  for (const Field& field : fields) {
+    const bool region = field.type() == ValueType::kRegion;
+    if (region ? share.lender.empty() : share.Owns(field.name())) continue;
+    return absl::FailedPreconditionError(absl::StrCat(
+        name_, " does not own ", region ? "the region" : absl::StrCat("'", field.name(), "'"),
+        " of that object",
+        share.lender.empty() ? "; it has lent that to " + share.loans.find(field.name())->second
+                             : ", which " + share.lender + " holds"));
+  }
+  return absl::OkStatus();
+}
+
+void Outbox::Adopt(uint64_t object, uint32_t class_id) {
+  // What it sent when it last had a part of the object may still be held.
+  const auto dying = dying_.extract(object);
+  const Tag tag = std::max(time_->firm(), dying ? dying.mapped() : Tag{});
+  objects_.Add(object, {class_id, given_.erase(object) == 0, tag, tag});
+}
+
+void Outbox::Disown(uint64_t object) {
+  const Object& known = *objects_.Find(object);
+  if (!known.adopted) given_.insert(object);
+  if (known.last > time_->firm()) dying_[object] = known.last;
+  objects_.Remove(object);
+  shares_.erase(object);
+}
+
+void Outbox::Post(Kind kind, uint64_t object, std::string_view payload, bool last) {
+  Object& known = *objects_.Find(object);
+  const bool message = IsMessage(kind);
+  const Tag tag = std::max(time_->firm(), last ? known.last : known.born);
+  known.last.RaiseTo(tag);
+  Submit({.kind = kind,
+          .timestamped = message ? publisher_->Find(known.class_id)->timestamped : regulating_,
+          .class_id = message ? known.class_id : 0,
+          .tag = tag,
+          .object = object,
+          .payload = payload},
+         {});
 }
 
 void Outbox::Announce(Kind kind, uint32_t id, std::string_view payload) {
@@ -110,6 +185,10 @@ absl::Status Outbox::Prepare(Event& event, Fields fields, const std::optional<Du
     }
     if (field.type() == ValueType::kArray) [[unlikely]] {
       LRD_RETURN_IF_ERROR(CheckArray(field));
+    } else if (field.type() > ValueType::kRegion) [[unlikely]] {
+      return absl::InvalidArgumentError(absl::StrCat(
+          "the value '", field.name(), "' of '", published->name,
+          "' needs a data type from an object model; see `fom` in the federation file"));
     }
     size += field.bytes().size();
     name_bytes += field.name().size() + field.layout().size() + 10;
@@ -159,7 +238,7 @@ Tag Outbox::Earliest() const {
 void Outbox::Submit(const Event& event, Fields fields) {
   last_was_timestamped_ = event.timestamped;
   const bool stamped = time_->started() && !(event.timestamped && time_->awaiting_event());
-  if (stamped && (!event.timestamped || event.tag == time_->firm())) [[likely]] {
+  if (stamped && !frozen_ && (!event.timestamped || event.tag == time_->firm())) [[likely]] {
     publisher_->Write(event, fields);
     return;
   }
@@ -168,8 +247,8 @@ void Outbox::Submit(const Event& event, Fields fields) {
   out.Bytes(event.payload);
   WriteFields(fields, out);
   stored.payload.resize(out.size());
-  stored_bytes_ += out.size() + kStoredOverhead;
-  if (stamped) {
+  stored_bytes_ += stored.size();
+  if (stamped && event.timestamped) {
     held_.emplace(event.tag, std::move(stored));
   } else {
     unstamped_.push_back(std::move(stored));
@@ -189,6 +268,14 @@ void Outbox::Stamp(Tag earliest) {
   ReleaseThrough(earliest);
 }
 
+void Outbox::Thaw() {
+  frozen_ = false;
+  for (Stored& stored : std::exchange(unstamped_, {})) {
+    stored.event.timestamped ? unstamped_.push_back(std::move(stored)) : Place(std::move(stored));
+  }
+  ReleaseThrough(time_->firm());
+}
+
 void Outbox::Release(Tag through) {
   while (!held_.empty() && held_.begin()->first <= through) {
     Place(std::move(held_.extract(held_.begin()).mapped()));
@@ -196,11 +283,12 @@ void Outbox::Release(Tag through) {
 }
 
 void Outbox::Place(Stored stored) {
-  stored_bytes_ -= stored.payload.size() + kStoredOverhead;
+  stored_bytes_ -= stored.size();
   stored.event.payload = stored.payload;
-  if (const auto dying = dying_.find(stored.event.object); dying != dying_.end() &&
-                                                           stored.event.kind == Kind::kRemove &&
-                                                           dying->second <= stored.event.tag) {
+  if (const auto dying = dying_.find(stored.event.object);
+      dying != dying_.end() &&
+      (stored.event.kind == Kind::kRemove || stored.event.kind >= Kind::kUnshared) &&
+      dying->second <= stored.event.tag) {
     dying_.erase(dying);
   }
   publisher_->Write(stored.event, {});

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,7 +15,26 @@
 #include "federates/sdk/core/publisher.h"
 #include "federates/sdk/core/time_keeper.h"
 
+namespace lrd::v1 {
+class SavedOutbox;
+}
+
 namespace lrd::core {
+
+// What is kept of an object that is not simply this member's.
+struct Share {
+  std::string lender;       // Empty if this member holds the object.
+  std::string object_name;  // If it does not.
+  // The attributes that it has lent, to whom; or those that it has borrowed.
+  std::map<std::string, std::string, std::less<>> loans;
+  std::set<std::string> offered;
+  bool offered_whole = false;
+  std::set<std::string, std::less<>> askers;
+
+  bool Owns(std::string_view attribute) const {
+    return loans.contains(attribute) != lender.empty();
+  }
+};
 
 // Checks what the model sends, gives it a tag, and passes it to the publisher when its turn comes.
 //
@@ -22,9 +42,17 @@ namespace lrd::core {
 // every stream is in tag order, and a receiver needs only to merge queues.
 class Outbox {
  public:
-  // `max_bytes` bounds what is held here and in the publisher's history.
-  Outbox(std::string name, bool regulating, size_t max_bytes, const TimeKeeper* time,
-         Publisher* publisher);
+  struct Object {
+    uint32_t class_id = 0;
+    bool adopted = false;  // Another registered it.
+    Tag born;
+    Tag last;  // Of its latest event.
+  };
+
+  // `max_bytes` bounds what is held here and in the publisher's history. Ids are made from
+  // `id_prefix`.
+  Outbox(std::string name, std::string id_prefix, bool regulating, size_t max_bytes,
+         const TimeKeeper* time, Publisher* publisher);
 
   // `at` is the time of the event; by default, the earliest legal one.
   absl::Status Send(uint32_t class_id, Fields fields, const std::optional<Duration>& at);
@@ -34,6 +62,29 @@ class Outbox {
   absl::Status Remove(uint64_t object);
   // An event that belongs to no class.
   void Announce(Kind kind, uint32_t id = 0, std::string_view payload = "");
+
+  // ---- For Ownership.
+
+  // Null unless this member owns some of it.
+  const Object* Find(uint64_t object) { return objects_.Find(object); }
+  std::map<uint64_t, Share>& shares() { return shares_; }
+  // Starts to own some of an object, if it did not.
+  void Adopt(uint64_t object, uint32_t class_id);
+  void Disown(uint64_t object);
+  // Sends a message or an ownership event about an object of ours. With `last`, it follows all that
+  // has been sent for the object.
+  void Post(Kind kind, uint64_t object, std::string_view payload, bool last);
+
+  // ---- Checkpoints.
+
+  // While it is frozen, nothing is written.
+  void Freeze() { frozen_ = true; }
+  void Thaw();
+  void Save(v1::SavedOutbox& saved) const;
+  // Until EndSetUp(), the model only repeats how it set itself up, and its messages are dropped.
+  void Load(const v1::SavedOutbox& saved);
+  void EndSetUp() { repeated_registrations_.reset(); }
+  bool is_repeating() const { return repeated_registrations_.has_value(); }
 
   // What the compounded clock reads for the next sends, or zero.
   void set_clock_time(Duration time) { clock_time_ = time; }
@@ -47,7 +98,7 @@ class Outbox {
   void Stamp(Tag earliest);
   // Writes the events up to and including `tag`.
   void ReleaseThrough(Tag tag) {
-    if (!held_.empty()) Release(tag);
+    if (!held_.empty() && !frozen_) Release(tag);
   }
   Tag NextHeld() const { return held_.empty() ? Tag::Forever() : held_.begin()->first; }
 
@@ -58,21 +109,20 @@ class Outbox {
   struct Stored {
     Event event;
     std::string payload;
-  };
-  struct Object {
-    uint32_t class_id = 0;
-    Tag born;
-    Tag last;  // Of its latest event.
+
+    size_t size() const { return payload.size() + 128; }
   };
 
   // Checks a message, and sets its order and tag.
   absl::Status Prepare(Event& event, Fields fields, const std::optional<Duration>& at) const;
   absl::Status CheckTime(Event& event, Duration at) const;
+  absl::Status CheckShare(const Share& share, Fields fields) const;
   void Submit(const Event& event, Fields fields);
   void Place(Stored stored);
   void Release(Tag through);
 
   std::string name_;
+  std::string id_prefix_;
   bool regulating_;
   size_t max_bytes_;
   const TimeKeeper* time_;
@@ -88,6 +138,11 @@ class Outbox {
   // Objects whose removal is held, so that one registered under the same name comes after it.
   absl::flat_hash_map<uint64_t, Tag> dying_;
   uint64_t unnamed_objects_ = 0;
+  std::map<uint64_t, Share> shares_;
+  std::set<uint64_t> given_;  // Registered here and given away, so that their names stay taken.
+
+  bool frozen_ = false;
+  std::optional<uint64_t> repeated_registrations_;  // Of those with no name.
 };
 
 }  // namespace lrd::core

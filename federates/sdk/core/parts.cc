@@ -3,15 +3,23 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "federates/sdk/core/protos.h"
+#include "proto/peer.pb.h"
 
 namespace lrd::core {
 
 Parts::Parts(Config given)
     : config(std::move(given)),
       time(config.constrained, config.lookahead),
-      publisher(&writer),
-      outbox(config.name, config.regulating, config.max_step_bytes, &time, &publisher),
-      subscriber(config.observer) {}
+      publisher(&writer, [this](const Event& claim) { OnOwnClaim(claim); }),
+      // An earlier federate of its name may have left objects to others.
+      outbox(config.name,
+             config.incarnation == 1 || config.restarts
+                 ? config.name
+                 : absl::StrCat(config.name, " ", config.incarnation),
+             config.regulating, config.max_step_bytes, &time, &publisher),
+      subscriber(peers.Intern(config.name), config.observer,
+                 config.regulating && config.constrained, &peers) {}
 
 Tag Parts::OnLateEvent(const Peer& peer, Tag tag, Tag earliest) {
   // Nobody waits for an observer, so it can be overtaken. For anyone else this must not happen.
@@ -22,23 +30,118 @@ Tag Parts::OnLateEvent(const Peer& peer, Tag tag, Tag earliest) {
   return earliest;
 }
 
-void Parts::AcceptSubscription(Delivery delivery, std::string_view payload) {
-  Peer* peer = peers.Find(delivery.member);
-  if (peer == nullptr || peer->loss || peer->goodbye) return;
-  const Publisher::Subscription subscription{peer->id, delivery.subscription, std::string(payload)};
-  if (delivery.kind == Kind::kUnsubscribe) {
-    publisher.RemoveSubscription(peer->id, subscription.id);
-    if (peer->hello)
-      std::erase_if(*peer->hello, [&](const auto& s) { return s.id == subscription.id; });
-  } else if (peer->hello) {
-    peer->hello->push_back(subscription);
-  } else {
-    publisher.AddSubscriptions({subscription}, std::max(time.firm(), Tag{}), now);
+Peer* Parts::SenderOf(const Delivery& delivery) {
+  Peer* sender = peers.Find(delivery.member);
+  if (delivery.member == 0) {
+    for (auto& [id, peer] : peers) {
+      if (peer.name == delivery.sender && peer.restored) sender = &peer;
+    }
+  }
+  return sender == nullptr || sender->loss || sender->goodbye ? nullptr : sender;
+}
+
+void Parts::AcceptAnnouncement(Delivery delivery, std::string_view payload) {
+  v1::Handover handover;
+  if (delivery.kind == Kind::kOwnership && !handover.ParseFromString(payload)) return;
+  if (delivery.kind == Kind::kOwnership && handover.verb() != v1::Handover::VERB_ASK_VALUES)
+    return subscriber.AcceptOwnership(delivery, handover);
+  if (frozen) return PushDelivery(deferred_, delivery, payload);
+  Peer* peer = SenderOf(delivery);
+  if (peer == nullptr) return;
+  if (delivery.kind != Kind::kOwnership) return AcceptSubscription(*peer, delivery, payload);
+  publisher.SendValues(handover.object(), peer->id, std::max(time.firm(), Tag{}));
+}
+
+void Parts::AcceptSubscription(Peer& peer, const Delivery& delivery, std::string_view payload) {
+  v1::Subscription proto;
+  proto.ParseFromString(payload);
+  const Publisher::Subscription subscription{
+      peer.id, delivery.subscription, proto.class_name(),
+      proto.has_region() ? std::optional(proto.region()) : std::nullopt};
+  const Tag floor = std::max(time.firm(), Tag{});
+  if (delivery.kind == Kind::kUnsubscribe) publisher.RemoveSubscription(peer.id, subscription.id);
+  if (peer.hello) {
+    std::erase_if(*peer.hello, [&](const auto& s) { return s.id == subscription.id; });
+    if (delivery.kind != Kind::kUnsubscribe) peer.hello->push_back(subscription);
+  } else if (delivery.kind == Kind::kSubscribe) {
+    publisher.AddSubscriptions({subscription}, floor, now);
+  } else if (delivery.kind == Kind::kMoveRegion && subscription.region) {
+    publisher.MoveRegion(subscription, floor);
   }
 }
 
+// It takes its turn among the others' claims, here as everywhere.
+void Parts::OnOwnClaim(const Event& claim) {
+  if (resigned || claim.tag.IsForever()) return;
+  const std::string* name = peers.Intern(config.name);
+  if (own_claims_ == nullptr) own_claims_ = inbox.Open(name);
+  inbox.Push(*own_claims_,
+             {.kind = claim.kind,
+              .timestamped = true,
+              .size = static_cast<uint32_t>(claim.payload.size()),
+              .sender = name,
+              .tag = claim.tag},
+             claim.payload);
+}
+
+void Parts::Freeze() {
+  frozen = true;
+  outbox.Freeze();
+}
+
+void Parts::Thaw() {
+  frozen = false;
+  outbox.Thaw();
+  size_t next = 0;
+  VisitDeliveries(deferred_, next, [&](const Delivery& delivery, std::string_view payload) {
+    Accept(delivery, payload);
+  });
+  deferred_.Clear();
+}
+
+void Parts::Save(v1::SavedEngine& saved) const {
+  *saved.mutable_granted() = ToProto(time.granted());
+  *saved.mutable_firm() = ToProto(time.firm());
+  saved.set_lookahead_ns(time.lookahead().count());
+  publisher.Save(*saved.mutable_publisher(), [&](MemberId member) {
+    const Peer* peer = peers.Find(member);
+    return peer == nullptr || peer->observer ? nullptr : peer->name;
+  });
+  outbox.Save(*saved.mutable_outbox());
+  subscriber.Save(*saved.mutable_subscriber());
+  inbox.ForEach([&](const Delivery& delivery, std::string_view payload) {
+    *saved.add_inbox() = ToProto(delivery, payload);
+  });
+  size_t next = 0;
+  VisitDeliveries(deferred_, next, [&](const Delivery& delivery, std::string_view payload) {
+    *saved.add_deferred() = ToProto(delivery, payload);
+  });
+}
+
+void Parts::Load(const v1::SavedEngine& saved) {
+  restored = true;
+  time.Restore(FromProto(saved.granted()));
+  publisher.Load(saved.publisher(), time.granted());
+  outbox.Load(saved.outbox());
+  subscriber.Load(saved.subscriber());
+  std::map<const std::string*, Inbox::Source*> sources;
+  for (const v1::SavedEvent& entry : saved.inbox()) {
+    Delivery delivery = DeliveryOf(entry, peers.Intern(entry.sender()));
+    Inbox::Source*& source = sources[delivery.sender];
+    // Two incarnations of one name each have their own order.
+    if (source != nullptr && delivery.tag < source->Last(delivery))
+      inbox.Close(std::exchange(source, nullptr));
+    if (source == nullptr) source = inbox.Open(delivery.sender);
+    inbox.Push(*source, delivery, entry.payload());
+  }
+  for (const auto& [name, source] : sources) inbox.Close(source);
+  for (const v1::SavedEvent& entry : saved.deferred())
+    PushDelivery(deferred_, DeliveryOf(entry, peers.Intern(entry.sender())), entry.payload());
+  Freeze();
+}
+
 void Parts::WritePromise(bool repeat) {
-  if (!config.regulating) return;
+  if (!config.regulating || frozen) return;
   outbox.ReleaseThrough(time.firm());
   const auto promise = time.TakePromise(inbox.Earliest(), outbox.NextHeld(), writer.sent(), repeat);
   if (promise) combiner.Write(*promise, repeat, now);

@@ -20,6 +20,10 @@
 #include "federates/sdk/core/time_keeper.h"
 #include "multicast/transport.h"
 
+namespace lrd::v1 {
+class SavedEngine;
+}
+
 namespace lrd::core {
 
 struct Config {
@@ -28,7 +32,10 @@ struct Config {
   bool regulating = true;
   bool constrained = true;
   bool observer = false;
+  bool restarts = false;  // If it is lost, another incarnation follows.
+
   Duration lookahead{0};
+  Duration checkpoint_every{0};
   size_t max_step_bytes = size_t{1} << 30;
   uint32_t max_microsteps = 100'000;
   // How much of one sender's events may wait for a later grant before the sender is slowed.
@@ -71,8 +78,8 @@ struct Parts {
 
   // Acts on an event whose turn has come.
   [[gnu::always_inline]] void Accept(const Delivery& delivery, std::string_view payload) {
-    if (delivery.kind == Kind::kSubscribe || delivery.kind == Kind::kUnsubscribe) [[unlikely]] {
-      return AcceptSubscription(delivery.Copy(), payload);
+    if (delivery.kind >= Kind::kSubscribe && delivery.kind <= Kind::kOwnership) [[unlikely]] {
+      return AcceptAnnouncement(delivery.Copy(), payload);
     }
     subscriber.Accept(delivery, payload);
   }
@@ -80,11 +87,20 @@ struct Parts {
   // Writes the events that the promise has reached, and the promise if it is news or if `repeat`.
   void WritePromise(bool repeat = false);
 
+  // While a checkpoint is taken, no event is written.
+  void Freeze();
+  void Thaw();
+  void Save(v1::SavedEngine& saved) const;
+  void Load(const v1::SavedEngine& saved);
+
   const Config config;
   MemberId self = 0;
   Instant now;
   bool resigned = false;
   bool said_goodbye = false;  // That waits while a loss is being settled.
+  bool restored = false;
+  bool frozen = false;
+  uint64_t save_round = 0;  // The last that has ended.
   absl::Status failure;
 
   TimeKeeper time;
@@ -93,15 +109,22 @@ struct Parts {
   Publisher publisher;
   Outbox outbox;
   Inbox inbox;
-  Subscriber subscriber;
   Peers peers;
+  Subscriber subscriber;
   Combiner combiner{&time, &writer, &peers};
   std::optional<multicast::Transport> transport;  // From when the federation starts.
 
  private:
-  void AcceptSubscription(Delivery delivery, std::string_view payload);
+  void AcceptAnnouncement(Delivery delivery, std::string_view payload);
+  void AcceptSubscription(Peer& peer, const Delivery& delivery, std::string_view payload);
+  void OnOwnClaim(const Event& claim);
+  // Null if it has gone.
+  Peer* SenderOf(const Delivery& delivery);
   // Returns the tag at which to deliver it.
   Tag OnLateEvent(const Peer& peer, Tag tag, Tag earliest);
+
+  net::ByteQueue deferred_;  // Announcements that came while it was frozen, and may need an answer.
+  Inbox::Source* own_claims_ = nullptr;
 };
 
 }  // namespace lrd::core

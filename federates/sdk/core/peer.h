@@ -24,6 +24,7 @@ struct Peer {
 
   // ---- The greeting.
   std::optional<std::vector<Publisher::Subscription>> hello;  // Received, and not yet answered.
+  bool restored = false;                                      // It goes on from a checkpoint.
   bool answered = false;
   std::optional<Tag> welcome;  // Its answer to ours.
 
@@ -31,6 +32,7 @@ struct Peer {
   struct Entry {
     uint32_t subscription = 0;
     Channel channel = 0;
+    bool within_region = false;
   };
   std::vector<Entry> entries;  // By its class id: which subscription of ours takes the class.
   std::bitset<multicast::kMaxChannels> routed = 1 << kCommonChannel;
@@ -43,6 +45,10 @@ struct Peer {
   uint64_t listed = 0;
 
   std::optional<Tag> goodbye;
+
+  // The last rounds of saving in which it has stopped, and stored its state.
+  uint64_t stopped_in = 0;
+  uint64_t stored_in = 0;
 
   // ---- Flow control.
   bool throttled = false;
@@ -66,9 +72,10 @@ class Peers {
   Peer& Add(MemberId id, std::string_view name) {
     Peer& peer = ordered_[id];
     peer.id = id;
-    peer.name = &*names_.emplace(name).first;
+    peer.name = Intern(name);
     return *(index_[id] = &peer);
   }
+  const std::string* Intern(std::string_view name) { return &*names_.emplace(name).first; }
   void Remove(MemberId id) {
     index_.erase(id);
     ordered_.erase(id);

@@ -1,124 +1,168 @@
+// Classes and messages. publisher_audiences.cc has who gets them.
+
 #include "federates/sdk/core/publisher.h"
 
 #include "absl/strings/str_cat.h"
+#include "federates/sdk/core/fields.h"
+#include "federates/sdk/core/protos.h"
 #include "proto/peer.pb.h"
 
 namespace lrd::core {
 
-absl::StatusOr<uint32_t> Publisher::Publish(std::string_view name, bool timestamped, Instant now) {
-  if (const auto known = class_ids_.find(name); known != class_ids_.end()) {
-    if (Find(known->second)->timestamped == timestamped) return known->second;
+absl::StatusOr<uint32_t> Publisher::Publish(std::string_view name, bool timestamped,
+                                            bool best_effort, Instant now) {
+  if (const uint32_t known = IdOf(name); known != 0) {
+    if (Find(known)->timestamped == timestamped && Find(known)->best_effort == best_effort)
+      return known;
     return absl::InvalidArgumentError(
-        absl::StrCat("class '", name, "' is already published with the other order"));
+        absl::StrCat("class '", name, "' is already published with another order"));
   }
   if (classes_.size() + 1 == kMaxClasses) {
     return absl::InvalidArgumentError(
         absl::StrCat("a federate may publish at most ", classes_.size(), " classes"));
   }
-  const auto& subscribers = subscribers_[std::string(name)];
-  classes_.push_back({std::string(name), timestamped, ChannelOf(name), &subscribers});
+  const Audience& audience = audiences_[std::string(name)];
+  classes_.push_back({std::string(name), timestamped, best_effort, ChannelOf(name), &audience});
   const uint32_t id = classes_.size();
   class_ids_.emplace(name, id);
   Entrants entrants;
-  for (const auto& [member, subscription] : subscribers) entrants[member][id] = subscription;
-  Enter(entrants, std::nullopt, now);
+  for (const auto& [member, subscription] : audience.whole) entrants[member][id] = subscription;
+  for (const Watcher& watcher : audience.watchers) entrants[watcher.member][id] = watcher.id;
+  Introduce(entrants, now);
   return id;
 }
 
-void Publisher::SetRoutes(Routes routes) {
-  routes_ = std::move(routes);
-  for (Class& published : classes_) published.channel = ChannelOf(published.name);
-}
-
-Channel Publisher::ChannelOf(std::string_view name) const {
-  const auto route = routes_.find(name);
-  return route == routes_.end() ? kCommonChannel : route->second;
+uint32_t Publisher::IdOf(std::string_view name) const {
+  const auto known = class_ids_.find(name);
+  return known == class_ids_.end() ? 0 : known->second;
 }
 
 void Publisher::Write(const Event& event, Fields fields) {
-  if (!IsMessage(event.kind)) {
-    writer_->WriteAnnouncement(event);
-    return;
+  if (event.kind > Kind::kRemove || scopes_) [[unlikely]] {
+    if (IsMessage(event.kind)) return WriteScoped(event, fields);
+    return event.kind == Kind::kOwnership ? WriteOwnership(event)
+                                          : writer_->WriteAnnouncement(event);
   }
   const Class& published = *Find(event.class_id);
-  const bool wanted = !published.subscribers->empty();
+  const bool wanted = !published.audience->whole.empty();
   const bool kept = event.timestamped || event.kind != Kind::kInteraction;
   if (!wanted && !kept) return;
-  const EventBytes bytes = wanted ? writer_->WriteMessage(published.channel, event, fields)
-                                  : AppendEvent(scratch_, event, 0, fields);
+  Keep(event, wanted ? writer_->WriteMessage(published.channel, event, fields)
+                     : AppendEvent(scratch_, event, 0, fields));
+  if (!wanted) scratch_.Clear();
+}
+
+[[gnu::always_inline]] inline void Publisher::Keep(const Event& event, const EventBytes& bytes) {
   if (event.timestamped) {
     history_.log().Append(bytes.record);
   } else {
     history_.Fold(event, bytes.payload);
   }
-  if (!wanted) scratch_.Clear();
 }
 
-void Publisher::AddSubscriptions(const std::vector<Subscription>& subscriptions,
-                                 std::optional<Tag> floor, Instant now) {
-  Entrants entrants;
-  for (const auto& [member, id, class_name] : subscriptions) {
-    // A greeting may already have listed this subscription, or a later one to the same class.
-    uint32_t& known = subscribers_[class_name][member];
-    if (known >= id) continue;
-    known = id;
-    if (const auto published = class_ids_.find(class_name); published != class_ids_.end()) {
-      entrants[member][published->second] = id;
+Scopes& Publisher::scopes() {
+  if (!scopes_) {
+    scopes_.emplace(&dimensions_);
+    history_.Replay([&](const Event& event) { scopes_->Apply(event, {}, Teller()); });
+  }
+  return *scopes_;
+}
+
+void Publisher::WriteScoped(Event event, Fields fields) {
+  const Class& published = *Find(event.class_id);
+  const EventBytes bytes = AppendEvent(scratch_, event, 0, fields);
+  event.payload = bytes.payload;
+  // Those who are here learn of a gift from its announcement, which all get or none.
+  const bool silent = event.kind == Kind::kHandover;
+  const Watchers nobody;
+  scopes().Apply(event, silent ? nobody : published.audience->watchers, Teller());
+  if (event.kind != Kind::kLeave) {
+    if (!silent && !published.audience->whole.empty())
+      writer_->WriteMessage(published.channel, event);
+    Keep(event, bytes);
+  }
+  scratch_.Clear();
+}
+
+std::string_view Publisher::NameOf(uint64_t object) {
+  const Scopes::Object* found = scopes().Find(object);
+  return found == nullptr ? "" : SplitName(found->payload).first;
+}
+
+// Only now, after all of the object's earlier messages, are its values known.
+void Publisher::WriteOwnership(Event event) {
+  v1::Handover handover;
+  handover.ParseFromString(event.payload);
+  const bool returns = handover.verb() == v1::Handover::VERB_RETURN;
+  if (returns || handover.verb() == v1::Handover::VERB_GIVE) {
+    const uint64_t id = handover.object();
+    const auto& wanted = handover.attributes();
+    const std::string_view all =
+        returns ? scopes().Borrowed(id) : SplitName(scopes().Find(id)->payload).second;
+    handover.set_values(wanted.empty() ? std::string(all)
+                                       : SelectValues(all, [&](std::string_view name) {
+                                           return std::ranges::find(wanted, name) != wanted.end();
+                                         }));
+    if (!returns) handover.set_object_name(NameOf(id));
+    if (returns || wanted.empty()) {
+      const std::string gone =
+          returns ? NameAndFields("", handover.values()) : NameAndFields(handover.to(), "");
+      WriteScoped({.kind = Kind::kHandover,
+                   .timestamped = handover.timestamped(),
+                   .class_id = IdOf(handover.class_name()),
+                   .tag = event.tag,
+                   .object = id,
+                   .payload = gone},
+                  {});
     }
+  } else if (handover.verb() == v1::Handover::VERB_OFFER && handover.object_name().empty()) {
+    handover.set_object_name(NameOf(handover.object()));
   }
-  Enter(entrants, floor, now);
+  const std::string payload = handover.SerializeAsString();
+  event.payload = payload;
+  writer_->WriteAnnouncement(event);
+  if (handover.verb() == v1::Handover::VERB_CLAIM) on_claim_(event);
 }
 
-void Publisher::RemoveSubscription(MemberId member, uint32_t id) {
-  for (auto& [name, subscribers] : subscribers_) {
-    const auto found = subscribers.find(member);
-    if (found != subscribers.end() && found->second == id) subscribers.erase(found);
+void Publisher::Save(v1::SavedPublisher& saved,
+                     absl::FunctionRef<const std::string*(MemberId)> name_of) const {
+  for (const Class& published : classes_) {
+    v1::SavedPublisher::Class& entry = *saved.add_classes();
+    entry.set_name(published.name);
+    entry.set_timestamped(published.timestamped);
+    entry.set_best_effort(published.best_effort);
   }
+  for (const auto& [class_name, audience] : audiences_) {
+    const auto add = [&](MemberId member, uint32_t id, const std::string* region) {
+      if (name_of(member) == nullptr) return;
+      v1::SavedSubscription& entry = *saved.add_subscriptions();
+      entry.set_class_name(class_name);
+      entry.set_id(id);
+      entry.set_subscriber(*name_of(member));
+      if (region != nullptr) entry.set_region(*region);
+    };
+    for (const auto& [member, id] : audience.whole) add(member, id, nullptr);
+    for (const Watcher& watcher : audience.watchers)
+      add(watcher.member, watcher.id, &watcher.region);
+  }
+  history_.Replay(
+      [&](const Event& event) { *saved.add_history() = ToProto(event, event.payload); });
 }
 
-void Publisher::RemoveMember(MemberId member) {
-  for (auto& [name, subscribers] : subscribers_) subscribers.erase(member);
-}
-
-void Publisher::Resume(MemberId observer, Channel channel, Instant now) {
-  Entrants entrants;
-  for (uint32_t id = 1; id <= classes_.size(); ++id) {
-    const Class& published = *Find(id);
-    const auto subscription = published.subscribers->find(observer);
-    if (subscription == published.subscribers->end()) continue;
-    if (published.channel == channel) {
-      entrants[observer][id] = subscription->second;
-    } else if (channel == kCommonChannel) {
-      writer_->Route(published.channel, observer, /*repeat=*/true, now);
-    }
+void Publisher::Load(const v1::SavedPublisher& saved, Tag granted) {
+  for (const v1::SavedPublisher::Class& entry : saved.classes())
+    Publish(entry.name(), entry.timestamped(), entry.best_effort(), Instant()).IgnoreError();
+  for (const v1::SavedSubscription& entry : saved.subscriptions()) {
+    saved_subscriptions_[entry.subscriber()].push_back(
+        {0, entry.id(), entry.class_name(),
+         entry.has_region() ? std::optional(entry.region()) : std::nullopt});
   }
-  Enter(entrants, std::nullopt, now);
-}
-
-void Publisher::Enter(const Entrants& entrants, std::optional<Tag> floor, Instant now) {
-  if (entrants.empty()) return;
-  std::map<uint32_t, v1::PeerRecord> records;
-  for (const auto& [member, subscriptions] : entrants) {
-    for (const auto& [class_id, subscription] : subscriptions) {
-      writer_->Route(Find(class_id)->channel, member, /*repeat=*/false, now);
-      v1::Enter::Subscriber& subscriber = *records[class_id].mutable_enter()->add_subscribers();
-      subscriber.set_member(member);
-      subscriber.set_subscription(subscription);
-    }
+  for (const v1::SavedEvent& entry : saved.history()) {
+    const Event event = EventOf(entry);
+    Keep(event, AppendEvent(scratch_, event, 0, {}));
+    scratch_.Clear();
   }
-  for (auto& [class_id, record] : records) {
-    record.mutable_enter()->set_class_id(class_id);
-    writer_->WritePeerRecord(record, Find(class_id)->channel);
-  }
-  history_.Replay([&](Event event) {
-    if (floor && event.kind == Kind::kInteraction) return;
-    if (floor) event.tag = *floor;
-    for (const auto& [member, subscriptions] : entrants) {
-      if (!subscriptions.contains(event.class_id)) continue;
-      event.to = member;
-      writer_->WriteMessage(Find(event.class_id)->channel, event);
-    }
-  });
+  history_.FoldThrough(granted);
 }
 
 }  // namespace lrd::core

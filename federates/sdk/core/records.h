@@ -36,8 +36,14 @@ enum class Kind : uint8_t {
   kDiscover,
   kUpdate,
   kRemove,
+  kLeave,     // The object is no longer in the addressee's region.
+  kHandover,  // Tells a joiner of a gift that was announced before it came.
+  kShared,    // Values from one who has borrowed those attributes.
+  kUnshared,  // From the lender, values that have come back. From a borrower, that it has no more.
   kSubscribe,
   kUnsubscribe,
+  kMoveRegion,
+  kOwnership,
   kRestarted,  // A new incarnation has registered all the objects that it takes over.
   kGoodbye,
   // Records that are acted on when they are read.
@@ -57,9 +63,9 @@ inline constexpr uint8_t kAddressed = 0x40;
 inline constexpr uint8_t kClocked = 0x20;
 
 // Whether events of this kind belong to a class, and so to a channel.
-inline bool IsMessage(Kind kind) { return kind <= Kind::kRemove; }
+inline bool IsMessage(Kind kind) { return kind <= Kind::kUnshared; }
 
-inline bool HasObject(Kind kind) { return kind >= Kind::kDiscover && kind <= Kind::kRemove; }
+inline bool HasObject(Kind kind) { return kind >= Kind::kDiscover && IsMessage(kind); }
 
 struct Event {
   Kind kind = Kind::kInteraction;
@@ -181,7 +187,7 @@ std::optional<Fence> ParseFence(std::string_view record);
   value.type = in.Fixed<ValueType>();
   value.layout = value.type == ValueType::kArray ? in.String() : std::string_view();
   value.bytes = IsNumber(value.type) ? in.Bytes(8) : in.String();
-  return in.ok() && value.type <= ValueType::kArray;
+  return in.ok() && value.type <= ValueType::kRegion;
 }
 
 }  // namespace lrd::core

@@ -81,15 +81,16 @@ StreamReader::Outcome StreamReader::OnEvent(Peer& peer, Channel channel, std::st
                     .object = event.object,
                     .sent = event.sent};
   if (IsMessage(event.kind)) [[likely]] {
-    if (event.class_id >= peer.entries.size() || (event.to != 0 && event.to != parts_.self)) {
-      return Outcome::kDone;
-    }
-    delivery.subscription = peer.entries[event.class_id].subscription;
-    if (delivery.subscription == 0) return Outcome::kDone;
+    if (event.class_id >= peer.entries.size()) return Outcome::kDone;
+    const Peer::Entry entry = peer.entries[event.class_id];
+    const bool for_us = event.to == 0 ? !entry.within_region : event.to == parts_.self;
+    if (entry.subscription == 0 || entry.channel != channel || !for_us) return Outcome::kDone;
+    delivery.subscription = entry.subscription;
   } else if (event.kind == Kind::kGoodbye) {
     membership_.OnGoodbye(peer, delivery.Copy());
     return Outcome::kDone;
-  } else if (parts_.config.observer && event.kind != Kind::kRestarted) {
+  } else if (parts_.config.observer && event.kind != Kind::kRestarted &&
+             event.kind != Kind::kOwnership) {
     return Outcome::kDone;
   }
   parts_.Receive(peer, delivery, event.payload);
@@ -114,6 +115,7 @@ StreamReader::Outcome StreamReader::OnPeerRecord(Peer& peer, Channel channel,
   if (!proto.ParseFromString(BodyOf(record))) return Outcome::kInvalid;
   if (proto.has_hello()) greeter_.OnHello(peer, proto.hello());
   if (proto.has_welcome()) greeter_.OnWelcome(peer, proto.welcome());
+  if (proto.has_save()) saver_.OnMark(peer, proto.save());
   if (proto.has_remains()) membership_.OnRemains(peer, proto.remains());
   if (proto.has_route() && proto.route().member() == parts_.self) {
     if (proto.route().channel() >= multicast::kMaxChannels) return Outcome::kInvalid;
@@ -125,7 +127,9 @@ StreamReader::Outcome StreamReader::OnPeerRecord(Peer& peer, Channel channel,
     const uint32_t class_id = proto.enter().class_id();
     if (class_id >= kMaxClasses) return Outcome::kInvalid;
     if (class_id >= peer.entries.size()) peer.entries.resize(class_id + 1);
-    peer.entries[class_id] = {subscriber.subscription(), channel};
+    // A later subscription may be on another channel, and have overtaken this one.
+    if (subscriber.subscription() >= peer.entries[class_id].subscription)
+      peer.entries[class_id] = {subscriber.subscription(), channel, subscriber.within_region()};
   }
   return Outcome::kDone;
 }

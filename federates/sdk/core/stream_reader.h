@@ -7,6 +7,7 @@
 #include "federates/sdk/core/greeter.h"
 #include "federates/sdk/core/membership.h"
 #include "federates/sdk/core/parts.h"
+#include "federates/sdk/core/saver.h"
 #include "multicast/transport.h"
 
 namespace lrd::core {
@@ -14,8 +15,13 @@ namespace lrd::core {
 // Cuts the peers' streams into records, and passes each to the part that it is for.
 class StreamReader : public multicast::Transport::Reader {
  public:
-  StreamReader(Parts* parts, Greeter* greeter, Membership* membership, FlowControl* flow)
-      : parts_(*parts), greeter_(*greeter), membership_(*membership), flow_(*flow) {}
+  StreamReader(Parts* parts, Greeter* greeter, Membership* membership, FlowControl* flow,
+               Saver* saver)
+      : parts_(*parts),
+        greeter_(*greeter),
+        membership_(*membership),
+        flow_(*flow),
+        saver_(*saver) {}
 
   size_t OnBytes(MemberId sender, Channel channel, uint64_t position,
                  std::string_view bytes) override;
@@ -37,6 +43,7 @@ class StreamReader : public multicast::Transport::Reader {
   Greeter& greeter_;
   Membership& membership_;
   FlowControl& flow_;
+  Saver& saver_;
   uint64_t bytes_read_ = 0;
 };
 

@@ -56,6 +56,12 @@ class TimeKeeper {
   // ---- This federate.
 
   void Start(Duration time) { firm_ = Tag{time}; }
+  // For a restored federate: before the start, and then in place of it.
+  void Restore(Tag granted) { granted_ = granted; }
+  void Resume(Tag firm, Duration lookahead) {
+    firm_ = firm;
+    lookahead_ = lookahead;
+  }
   // A shorter lookahead takes effect only as time passes what was promised under the longer one.
   void SetLookahead(Duration lookahead);
 

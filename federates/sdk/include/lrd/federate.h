@@ -26,7 +26,9 @@
 #include "lrd/error.h"
 #include "lrd/message.h"
 #include "lrd/options.h"
+#include "lrd/ownership.h"
 #include "lrd/parameter.h"
+#include "lrd/region.h"
 #include "lrd/time.h"
 #include "lrd/values.h"
 
@@ -40,6 +42,14 @@ enum class Order {
   kTimestamp,
   // Delivered as soon as it arrives, in its sender's order.
   kReceive,
+  // The same, but an update or interaction is dropped if the sender would have to wait for room.
+  kBestEffort,
+};
+
+// How the run follows the wall clock.
+struct Pace {
+  double rate = 0;  // 1 is real time, and 0 as fast as it can.
+  bool paused = false;
 };
 
 // The clock that the members of a run share.
@@ -76,6 +86,9 @@ class LRD_API Federate {
   // The last instant of the run, or kForever.
   Time until() const;
 
+  // Whether the run has an object model, with a class of that name.
+  bool HasClass(std::string_view class_name) const;
+
   // A parameter from the federation file, as a number, bool, Time or std::string.
   template <typename T>
   T Parameter(std::string_view name) const {
@@ -99,10 +112,20 @@ class LRD_API Federate {
 
   // ---- Declaring. These may also be called after the start.
 
-  // A federate that is not regulating always sends in receive order.
+  // With an object model, a class is named by the end of its dotted path, and a subscriber gets its
+  // subclasses too.
+
+  // A federate that is not regulating cannot send in timestamp order. It gets receive order
+  // instead, or best effort where the object model says so.
   Class Publish(std::string_view class_name, Order order = Order::kTimestamp);
   // `on_message` gets the other federates' interactions, discoveries and updates of the class.
   void Subscribe(std::string_view class_name, Callback on_message, Callback on_remove = {});
+  // The same for what overlaps `region`, or was sent with no region. An object is discovered when
+  // it enters, with its values as they are, and `on_remove` is called when it leaves.
+  void Subscribe(std::string_view class_name, const Region& region, Callback on_message,
+                 Callback on_remove = {});
+  // Lands like a message. Each publisher goes by the new region once its grant has reached that.
+  void MoveRegion(std::string_view class_name, const Region& region);
   // Takes effect at once. The class's objects are forgotten, with no callback.
   void Unsubscribe(std::string_view class_name);
   void OnDeparture(std::function<void(const Departure&)> callback);
@@ -121,6 +144,34 @@ class LRD_API Federate {
   void UpdateAt(Time time, ObjectId object, Fields values, Time timeout = kForever);
   // Takes effect after the object's last update. Resigning removes all of a federate's objects.
   void Remove(ObjectId object, Time timeout = kForever);
+
+  // Has the owners of a discovered object send this federate an update with all of its values.
+  void RequestValues(ObjectId object);
+
+  // ---- Ownership. Whoever holds an object owns the attributes that it has not lent, and alone may
+  // remove it. All of this needs the callback, and offers go to those who publish the class.
+
+  void OnOwnership(std::function<void(const Ownership&)> callback);
+  // The first to ask gets them. Until then they remain this federate's.
+  void Offer(ObjectId object, const Attributes& attributes = {});
+  // Asks their owner. If kAcquired does not follow, it has kept them, or another was first.
+  void Acquire(ObjectId object, const Attributes& attributes = {});
+  // Gives them at once to a federate that has asked for them, or back to the one that lent them.
+  // An object can be given whole only while none of its attributes is lent.
+  void Transfer(ObjectId object, std::string_view to, const Attributes& attributes = {});
+  // With no attribute: whether it holds the object.
+  bool Owns(ObjectId object, std::string_view attribute = {}) const;
+
+  // ---- Checkpoints.
+
+  // `save` returns the model's own state. It is called within an advance or a poll, and the run can
+  // be saved only if all but the observers have one. In a restored run, `restore` is called before
+  // this returns, and what is sent before the first advance is dropped, having been sent already.
+  // So call this last of all that sets the model up, and begin the model's loop with the advance.
+  void OnSave(std::function<std::string()> save,
+              const std::function<void(std::string_view)>& restore);
+  // Whether this federate goes on from a checkpoint.
+  bool restored() const;
 
   // ---- Time. Each of these delivers every timestamped message up to the time that it grants.
   // Each returns false if what it asked for lies past the end of the run, and then stops there.
@@ -167,6 +218,7 @@ class LRD_API Federate {
 
   // ---- Real time.
 
+  Pace pace() const;
   ClockReading ReadClock() const;
   // The logical time that the run has come to: by the clock if it is paced, and otherwise as far as
   // the regulating federates are known to be. For federates that do not advance.
