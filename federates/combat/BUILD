@@ -76,6 +76,10 @@ lrd_binary(
 
 lrd_library(
     name = "models",
+    visibility = [
+        "//federates/combat/hla:__pkg__",
+        "//tools:above_products",
+    ],
     deps = [
         ":physics",
         ":scenario",
