@@ -8,7 +8,6 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "cli/console.h"
-#include "cli/json.h"
 #include "cli/progress.h"
 #include "model/text.h"
 #include "net/status.h"
@@ -50,6 +49,30 @@ Json ToJson(const v1::ParameterType& type) {
   return json;
 }
 
+std::map<std::string, std::string> LabelsOf(const v1::Node& node) {
+  return {node.labels().begin(), node.labels().end()};
+}
+
+std::vector<std::string> ModelNamesOf(const v1::Node& node) {
+  std::vector<std::string> names;
+  for (const v1::Model& model : node.models()) {
+    if (model.name() != kProbeModel)
+      names.push_back(services::ModelName(model.name(), model.version()));
+  }
+  return names;
+}
+
+std::set<std::string> NodeNamesOf(const v1::Group& group) {
+  std::set<std::string> names;
+  for (const v1::Seat& seat : group.seats()) names.insert(seat.node_name());
+  names.erase("");
+  return names;
+}
+
+const std::string& RemarkOn(const v1::Group& group) {
+  return group.error().empty() ? group.missing() : group.error();
+}
+
 void Print(bool json, const char* key, const Json& entries, const Rows& rows, const char* none) {
   if (json) return PrintJson({{key, entries}});
   absl::PrintF("%s", entries.empty() ? none : FormatTable(rows));
@@ -73,27 +96,33 @@ std::map<std::string, std::string> MixedBuilds(const v1::Nodes& nodes) {
   return mixed;
 }
 
+Json NodeToJson(const v1::Node& node) {
+  return {{"name", node.name()},      {"host", node.host()},
+          {"slots", node.slots()},    {"slots_used", node.slots_used()},
+          {"labels", LabelsOf(node)}, {"models", ModelNamesOf(node)}};
+}
+
+Json TaskToJson(const v1::Group& group) {
+  return {{"id", group.federation()},
+          {"name", group.name()},
+          {"status", PhaseName(group)},
+          {"seed", group.settings().seed()},
+          {"detached", group.settings().detached()},
+          {"nodes", NodeNamesOf(group)},
+          {"wall_seconds", group.elapsed_ns() / 1e9},
+          {"reason", RemarkOn(group).empty() ? Json() : Json(RemarkOn(group))}};
+}
+
 absl::Status PrintNodes(rpc::Client& client, bool json) {
   LRD_ASSIGN_OR_RETURN(const v1::Nodes nodes,
                        client.Call(&rpc::TaskGroups::ListNodes, v1::Empty(), Now() + kCallTimeout));
   Json entries = Json::array();
   Rows rows = {{"node", "slots", "used", "labels", "models"}};
   for (const v1::Node& node : nodes.nodes()) {
-    const std::map<std::string, std::string> labels(node.labels().begin(), node.labels().end());
-    std::vector<std::string> models;
-    for (const v1::Model& model : node.models()) {
-      if (model.name() != kProbeModel)
-        models.push_back(services::ModelName(model.name(), model.version()));
-    }
-    entries.push_back({{"name", node.name()},
-                       {"host", node.host()},
-                       {"slots", node.slots()},
-                       {"slots_used", node.slots_used()},
-                       {"labels", labels},
-                       {"models", models}});
+    entries.push_back(NodeToJson(node));
     rows.push_back({node.name(), absl::StrCat(node.slots()), absl::StrCat(node.slots_used()),
-                    absl::StrJoin(labels, ",", absl::PairFormatter("=")),
-                    model::ListNames(models)});
+                    absl::StrJoin(LabelsOf(node), ",", absl::PairFormatter("=")),
+                    model::ListNames(ModelNamesOf(node))});
   }
   Print(json, "nodes", entries, rows, kNoNodes);
   return absl::OkStatus();
@@ -135,22 +164,10 @@ absl::Status PrintTasks(rpc::Client& client, bool json) {
   Json entries = Json::array();
   Rows rows = {{"task", "status", "seed", "federates", "nodes", "took"}};
   for (const v1::Group& group : groups.groups()) {
-    std::set<std::string> nodes;
-    for (const v1::Seat& seat : group.seats()) nodes.insert(seat.node_name());
-    nodes.erase("");
-    const std::string& remark = group.error().empty() ? group.missing() : group.error();
-    const double seconds = group.elapsed_ns() / 1e9;
-    entries.push_back({{"id", group.federation()},
-                       {"name", group.name()},
-                       {"status", PhaseName(group)},
-                       {"seed", group.settings().seed()},
-                       {"detached", group.settings().detached()},
-                       {"nodes", nodes},
-                       {"wall_seconds", seconds},
-                       {"reason", remark.empty() ? Json() : Json(remark)}});
+    entries.push_back(TaskToJson(group));
     rows.push_back({group.federation(), PhaseName(group), absl::StrCat(group.settings().seed()),
-                    absl::StrCat(group.seats_size()), absl::StrCat(nodes.size()),
-                    absl::StrFormat("%.1f s", seconds), remark});
+                    absl::StrCat(group.seats_size()), absl::StrCat(NodeNamesOf(group).size()),
+                    absl::StrFormat("%.1f s", group.elapsed_ns() / 1e9), RemarkOn(group)});
   }
   Print(json, "tasks", entries, rows, "No task has been announced.\n");
   return absl::OkStatus();

@@ -8,6 +8,7 @@
 
 #include "absl/status/status.h"
 #include "cli/cluster.h"
+#include "cli/json.h"
 #include "proto/node.pb.h"
 
 namespace lrd::cli {
@@ -17,6 +18,10 @@ inline constexpr char kProbeModel[] = "lrd.probe";
 
 // For each model version of which the nodes offer different builds, a sentence that says so.
 std::map<std::string, std::string> MixedBuilds(const v1::Nodes& nodes);
+
+// An entry of `lrd nodes --json`, and one of `lrd tasks --json`.
+Json NodeToJson(const v1::Node& node);
+Json TaskToJson(const v1::Group& group);
 
 absl::Status PrintNodes(rpc::Client& client, bool json);
 absl::Status PrintModels(rpc::Client& client, bool json);

@@ -47,12 +47,17 @@ std::string DescribePace(const v1::Pace& pace) {
                        : "at rate " + model::FormatRate(pace.rate());
 }
 
+absl::StatusOr<v1::Pace> RequestPace(rpc::Client& client, const v1::Group& group,
+                                     v1::SetPaceRequest request) {
+  request.set_federation(group.federation());
+  request.set_task_rate(group.settings().rate());
+  return client.Call(&rpc::Time::SetPace, request, Now() + 2s);
+}
+
 absl::Status ChangePace(rpc::Client& client, const std::string& federation,
                         v1::SetPaceRequest request, bool json) {
   LRD_ASSIGN_OR_RETURN(const v1::Group group, FindRunning(client, federation));
-  request.set_federation(group.federation());
-  request.set_task_rate(group.settings().rate());
-  LRD_ASSIGN_OR_RETURN(v1::Pace pace, client.Call(&rpc::Time::SetPace, request, Now() + 2s));
+  LRD_ASSIGN_OR_RETURN(v1::Pace pace, RequestPace(client, group, std::move(request)));
   LRD_RETURN_IF_ERROR(AwaitAgreement(client, group.federation(), pace));
   if (json) {
     PrintJson({{"id", group.federation()},

@@ -105,7 +105,9 @@ std::string Text(const v1::Group& group, const v1::TimeStatus& status) {
   return text;
 }
 
-Json ToJson(const v1::Group& group, const v1::TimeStatus& status) {
+}  // namespace
+
+Json StatusToJson(const v1::Group& group, const v1::TimeStatus& status) {
   const Reports reports = ReportsOfMembers(group, status);
   Json json = {{"id", group.federation()},
                {"name", group.name()},
@@ -127,8 +129,6 @@ Json ToJson(const v1::Group& group, const v1::TimeStatus& status) {
   return json;
 }
 
-}  // namespace
-
 absl::Status PrintStatus(rpc::Client& client, bool json) {
   LRD_ASSIGN_OR_RETURN(const v1::Groups groups,
                        client.Call(&rpc::TaskGroups::List, v1::Empty(), Now() + kCallTimeout));
@@ -141,7 +141,7 @@ absl::Status PrintStatus(rpc::Client& client, bool json) {
     if (!times.ok())
       absl::FPrintF(stderr, "lrd: no times are known: %s\n", times.status().message());
     const v1::TimeStatus status = times.value_or(v1::TimeStatus());
-    all.push_back(ToJson(group, status));
+    all.push_back(StatusToJson(group, status));
     texts.push_back(Text(group, status));
   }
   if (json) {
