@@ -102,6 +102,7 @@ void SendStream::OnSent(size_t size, Instant now) {
 
 void SendStream::NoteDatagrams(Instant now) {
   window_.OnSent(sent_, now);
+  if (now - last_send_ > TailTimeout()) slow_ = now - last_send_ > 2 * kMaxTailTimeout;
   // Steps of a fixed ratio track the median, which the stall after a loss does not disturb.
   usual_gap_ += now - last_send_ > usual_gap_ ? usual_gap_ / 16 : -usual_gap_ / 16;
   usual_gap_ = std::clamp(usual_gap_, kMinTailTimeout / 4, kMaxTailTimeout);

@@ -79,8 +79,9 @@ class SendStream {
   uint64_t head() const { return base_ + buffer_.size(); }
   uint64_t sent() const { return sent_; }
   uint64_t stable() const { return stable_; }
-  // Where the most recent burst began.
-  uint64_t tail() const { return tail_; }
+  // From where to repeat: where the most recent burst began. A slow stream can spare a round trip,
+  // and would waste most of its bytes on repeats, so it only shows how far it has come.
+  uint64_t tail() const { return slow_ ? sent_ - 1 : tail_; }
 
  private:
   // Recomputes the stable position and the limit, and frees what nobody needs.
@@ -109,6 +110,7 @@ class SendStream {
   Instant last_send_;
   // A running median of the time between sends.
   Duration usual_gap_ = std::chrono::microseconds(300);
+  bool slow_ = false;  // Its last pause was long.
   Instant probe_time_ = kNever;
   Instant open_time_ = kNever;
   int probes_ = 0;  // Since the last send.

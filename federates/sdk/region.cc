@@ -32,11 +32,12 @@ void Region::Add(const Range* begin, const Range* end) {
   }
   encoded_.resize(size);
   net::ByteWriter out(encoded_.data());
-  out.Fixed(static_cast<uint8_t>(end - begin));
+  const bool point = std::all_of(begin, end, [](const Range& r) { return r.lower == r.upper; });
+  out.Fixed(static_cast<uint8_t>((end - begin) | (point ? core::kIsPoint : 0)));
   for (const Range* range = begin; range != end; ++range) {
     out.String(range->dimension);
     out.Fixed(range->lower);
-    out.Fixed(range->upper);
+    if (!point) out.Fixed(range->upper);
   }
   encoded_.resize(out.size());
 }

@@ -15,12 +15,19 @@
 
 namespace lrd::core {
 
+// Beside a box's count of dimensions: each has one bound, which is both.
+inline constexpr uint8_t kIsPoint = 0x80;
+
 // Passes each box's ranges to `on_range`, after a call of `on_box`.
 void ReadRegion(std::string_view encoded, auto on_box, auto on_range) {
   for (net::ByteReader in(encoded); !in.empty();) {
     on_box();
-    for (auto left = in.Fixed<uint8_t>(); left > 0 && in.ok(); --left)
-      on_range(Region::Range{in.String(), in.Fixed<double>(), in.Fixed<double>()});
+    const auto head = in.Fixed<uint8_t>();
+    for (int left = head & ~kIsPoint; left > 0 && in.ok(); --left) {
+      Region::Range range{in.String(), in.Fixed<double>()};
+      if ((head & kIsPoint) == 0) range.upper = in.Fixed<double>();
+      on_range(range);
+    }
   }
 }
 
