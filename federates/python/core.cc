@@ -308,8 +308,8 @@ void DefineOwning(Binding& federate) {
       .def("on_ownership", &Handle::OnOwnership, "callback"_a,
            nb::sig("def on_ownership(self, callback: collections.abc.Callable[[Ownership], "
                    "object]) -> None"),
-           "Tells of offers, requests and transfers. To acquire, a federate needs this, and must "
-           "publish the class.")
+           "Tells of offers, requests and transfers. To acquire, a federate needs this. Offers go "
+           "to those who publish the class.")
       .def("offer", of_object(&Federate::Offer), "object"_a, attributes,
            "The first to ask gets the attributes; or with none, the whole object.")
       .def("acquire", of_object(&Federate::Acquire), "object"_a, attributes,

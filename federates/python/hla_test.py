@@ -159,7 +159,7 @@ def test_an_attribute_is_asked_for_and_the_object_offered(run):
         ("ACQUIRED", "a", []),
     ]
     assert (news[2].message.object_name, news[2].message["x"]) == ("c", 1)
-    assert heard[0].values == {"fuel": 5}
+    assert [(m.kind, m.values) for m in heard[:2]] == [(Kind.UPDATE, {"fuel": n}) for n in (9, 5)]
 
 
 COUNTER = """

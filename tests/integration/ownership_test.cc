@@ -101,7 +101,7 @@ TEST(OwnershipTest, ALentAttributeIsTheBorrowersUntilItLeaves) {
   });
   run.Finish();
   EXPECT_THAT(holder, ElementsAre("1 divested t(x) borrower", "6 acquired t(x) borrower"));
-  EXPECT_THAT(late, ElementsAre("5 discover t x=1 fuel=4", "7 update x=50"));
+  EXPECT_THAT(late, ElementsAre("5 discover t x=1 fuel=4", "7 update x=1", "7 update x=50"));
 }
 
 TEST(OwnershipTest, AnOwnerAnswersARequestOrKeepsWhatItHas) {

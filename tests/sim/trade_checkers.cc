@@ -95,6 +95,10 @@ class Checker {
   std::vector<std::string> Run() {
     for (const Life& life : record_.lives) {
       CheckKnowledge(life);
+      if (scenario_.HasFixedRoster() && std::ranges::all_of(scenario_.roles, [](const Role& r) {
+            return r.regulating && r.constrained;
+          }))
+        CheckFreshness(life);
       for (const Life& owner : record_.lives) {
         if (scenario_.trade == Scenario::Trade::kRegions && &owner != &life && IsSteady(owner) &&
             IsSteady(life))
@@ -135,8 +139,13 @@ class Checker {
   // An object is discovered whole, and is heard of only while it is known.
   void CheckKnowledge(const Life& life) {
     std::set<uint64_t> known;
+    std::set<uint64_t> lent;  // Their borrowers' updates come without a discovery.
     for (const Deed& deed : life.deeds) {
       if (deed.kind == Kind::kGained && deed.values.contains("held")) known.erase(deed.object);
+      if (deed.kind == Kind::kGaveUp && !deed.values.contains("held")) lent.insert(deed.object);
+      if (deed.told && deed.kind == Kind::kUpdate && !deed.values.contains("held") &&
+          lent.contains(deed.object))
+        continue;
       if (!deed.told || deed.kind == Kind::kInteraction) continue;
       const bool fits = deed.kind == Kind::kDiscover
                             ? known.insert(deed.object).second && deed.values.size() == 3
@@ -152,6 +161,29 @@ class Checker {
         !known.empty() && std::ranges::all_of(scenario_.roles, &Role::regulating))
       Flag(life, "still knows the object ", absl::Hex(*known.begin() & 0xffff),
            " when all others have gone");
+  }
+
+  // A value says when it was set. None is older than one that was seen before, or that this member
+  // set while it held the object.
+  void CheckFreshness(const Life& life) {
+    std::map<std::pair<uint64_t, std::string>, int64_t> newest;
+    std::set<uint64_t> held;
+    for (const Deed& deed : life.deeds) {
+      const bool whole = deed.values.contains("held");
+      if (deed.kind == Kind::kGained && whole) held.insert(deed.object);
+      if (deed.kind == Kind::kGaveUp && whole) held.erase(deed.object);
+      // A loan may end before an update that its lender had sent for later.
+      const bool seen = deed.told || (deed.kind == Kind::kGained && !deed.abrupt);
+      if (deed.object == 0 ||
+          (!seen && (deed.kind != Kind::kUpdate || !held.contains(deed.object))))
+        continue;
+      for (const auto& [attribute, value] : deed.values) {
+        int64_t& last = newest[{deed.object, attribute}];
+        if (seen && value != 0 && value / 100 < last / 100)
+          Flag(life, "had ", attribute, "=", last, " before it ", deed.ToString());
+        last = std::max(last, value);
+      }
+    }
   }
 
   // Each attribute has one owner at a time, who starts from its last value and sends after it.

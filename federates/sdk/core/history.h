@@ -22,6 +22,10 @@ class History {
 
   // Applies a message to the objects.
   void Fold(const Event& event, std::string_view payload);
+  // Changes an object's values, with no message.
+  void Merge(uint64_t id, std::string_view fields) {
+    if (Object* object = objects_.Find(id)) MergeValues(fields, object->payload);
+  }
   // Folds in the log up to and including `tag`.
   void FoldThrough(Tag tag);
 

@@ -244,10 +244,13 @@ void Ownership::OnReturn(const std::string& borrower, const Handover& returned) 
     if (!share.lender.empty() || loan == share.loans.end() || loan->second != borrower) return;
   }
   for (const std::string& attribute : attributes) share.loans.erase(attribute);
-  if (!returned.values().empty())
-    outbox_.Post(Kind::kUnshared, object, returned.values(), /*last=*/false);
+  TakeBack(object, returned.values());
   if (share.askers.contains(returned.onward())) return Give(object, returned.onward(), attributes);
   notices_.push_back({News::kAcquired, borrower, returned});
+}
+
+void Ownership::TakeBack(uint64_t object, std::string_view fields) {
+  if (!fields.empty()) outbox_.Post(Kind::kUnshared, object, fields, /*last=*/false);
 }
 
 void Ownership::OnDeparture(const std::string& name) {
@@ -260,8 +263,13 @@ void Ownership::OnDeparture(const std::string& name) {
       if (loan.second == name) back.push_back(loan.first);
       return loan.second == name;
     });
-    if (!back.empty())
-      notices_.push_back({News::kAcquired, name, Describe(Handover::VERB_RETURN, object, back)});
+    if (back.empty()) continue;
+    Handover returned = Describe(Handover::VERB_RETURN, object, back);
+    returned.set_values(SelectValues(
+        parts_.publisher.ValuesOf(object),
+        [&](std::string_view attribute) { return std::ranges::count(back, attribute) != 0; }));
+    TakeBack(object, returned.values());
+    notices_.push_back({News::kAcquired, name, std::move(returned)});
   }
   for (const uint64_t object : ended) EndLoan(object);
 }

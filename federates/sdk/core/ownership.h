@@ -52,6 +52,7 @@ class Ownership {
   void OnRequest(const std::string& asker, const v1::Handover& request);
   void OnGift(const std::string& giver, const v1::Handover& gift);
   void OnReturn(const std::string& borrower, const v1::Handover& returned);
+  void TakeBack(uint64_t object, std::string_view fields);
   void OnDeparture(const std::string& name);
   void EndLoan(uint64_t object);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "federates/sdk/core/fields.h"
 #include "federates/sdk/core/protos.h"
 #include "proto/peer.pb.h"
 
@@ -19,7 +20,9 @@ Parts::Parts(Config given)
                  : absl::StrCat(config.name, " ", config.incarnation),
              config.regulating, config.max_step_bytes, &time, &publisher),
       subscriber(peers.Intern(config.name), config.observer,
-                 config.regulating && config.constrained, &peers) {}
+                 config.regulating && config.constrained, &peers, [this](uint64_t object) {
+                   return outbox.shares().contains(object) ? publisher.BorrowedOf(object) : "";
+                 }) {}
 
 Tag Parts::OnLateEvent(const Peer& peer, Tag tag, Tag earliest) {
   // Nobody waits for an observer, so it can be overtaken. For anyone else this must not happen.
@@ -43,6 +46,10 @@ Peer* Parts::SenderOf(const Delivery& delivery) {
 void Parts::AcceptAnnouncement(Delivery delivery, std::string_view payload) {
   v1::Handover handover;
   if (delivery.kind == Kind::kOwnership && !handover.ParseFromString(payload)) return;
+  if (handover.verb() == v1::Handover::VERB_TELL_VALUES) {
+    if (handover.to() == config.name) AcceptLentValues(delivery, handover);
+    return;
+  }
   if (delivery.kind == Kind::kOwnership && handover.verb() != v1::Handover::VERB_ASK_VALUES)
     return subscriber.AcceptOwnership(delivery, handover);
   if (frozen) return PushDelivery(deferred_, delivery, payload);
@@ -50,6 +57,20 @@ void Parts::AcceptAnnouncement(Delivery delivery, std::string_view payload) {
   if (peer == nullptr) return;
   if (delivery.kind != Kind::kOwnership) return AcceptSubscription(*peer, delivery, payload);
   publisher.SendValues(handover.object(), peer->id, std::max(time.firm(), Tag{}));
+}
+
+void Parts::AcceptLentValues(const Delivery& delivery, const v1::Handover& told) {
+  const auto share = outbox.shares().find(told.object());
+  if (share == outbox.shares().end() || !share->second.lender.empty()) return;
+  const auto& loans = share->second.loans;
+  const std::string fields = SelectValues(told.values(), [&](std::string_view name) {
+    const auto loan = loans.find(name);
+    return loan != loans.end() && loan->second == *delivery.sender;
+  });
+  if (fields.empty()) return;
+  publisher.Absorb(told.object(), fields);
+  subscriber.AcceptLentValues(delivery, publisher.Find(outbox.Find(told.object())->class_id)->name,
+                              told.object(), fields);
 }
 
 void Parts::AcceptSubscription(Peer& peer, const Delivery& delivery, std::string_view payload) {

@@ -116,6 +116,7 @@ struct Parts {
 
  private:
   void AcceptAnnouncement(Delivery delivery, std::string_view payload);
+  void AcceptLentValues(const Delivery& delivery, const v1::Handover& told);
   void AcceptSubscription(Peer& peer, const Delivery& delivery, std::string_view payload);
   void OnOwnClaim(const Event& claim);
   // Null if it has gone.

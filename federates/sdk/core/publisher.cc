@@ -81,7 +81,32 @@ void Publisher::WriteScoped(Event event, Fields fields) {
       writer_->WriteMessage(published.channel, event);
     Keep(event, bytes);
   }
+  if (event.kind == Kind::kShared) TellLender(event);
   scratch_.Clear();
+}
+
+// It answers for the whole object to newcomers, and need not subscribe to the class.
+void Publisher::TellLender(const Event& shared) {
+  const auto [lender, fields] = SplitName(shared.payload);
+  v1::Handover told;
+  told.set_verb(v1::Handover::VERB_TELL_VALUES);
+  told.set_object(shared.object);
+  told.set_to(lender);
+  told.set_values(fields);
+  writer_->WriteAnnouncement({.kind = Kind::kOwnership,
+                              .timestamped = shared.timestamped,
+                              .tag = shared.tag,
+                              .payload = told.SerializeAsString()});
+}
+
+void Publisher::Absorb(uint64_t object, std::string_view fields) {
+  scopes().Merge(object, fields);
+  history_.Merge(object, fields);
+}
+
+std::string_view Publisher::ValuesOf(uint64_t object) {
+  const Scopes::Object* found = scopes().Find(object);
+  return found == nullptr ? "" : SplitName(found->payload).second;
 }
 
 std::string_view Publisher::NameOf(uint64_t object) {
@@ -97,8 +122,7 @@ void Publisher::WriteOwnership(Event event) {
   if (returns || handover.verb() == v1::Handover::VERB_GIVE) {
     const uint64_t id = handover.object();
     const auto& wanted = handover.attributes();
-    const std::string_view all =
-        returns ? scopes().Borrowed(id) : SplitName(scopes().Find(id)->payload).second;
+    const std::string_view all = returns ? BorrowedOf(id) : ValuesOf(id);
     handover.set_values(wanted.empty() ? std::string(all)
                                        : SelectValues(all, [&](std::string_view name) {
                                            return std::ranges::find(wanted, name) != wanted.end();

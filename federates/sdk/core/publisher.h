@@ -67,6 +67,11 @@ class Publisher {
   size_t kept_bytes() const { return history_.log_size(); }
   // Empty if the object's discovery has not been written.
   std::string_view NameOf(uint64_t object);
+  // Its encoded fields, as they stand.
+  std::string_view ValuesOf(uint64_t object);
+  std::string_view BorrowedOf(uint64_t object) { return scopes().Borrowed(object); }
+  // Takes values that a borrower has sent, and so tells nobody.
+  void Absorb(uint64_t object, std::string_view fields);
 
   // Starts sending to these subscriptions, beginning with the objects as they stand.
   //
@@ -106,6 +111,7 @@ class Publisher {
   Scopes& scopes();
   void WriteScoped(Event event, Fields fields);
   void WriteOwnership(Event event);
+  void TellLender(const Event& shared);
   inline void Keep(const Event& event, const EventBytes& bytes);
   auto Teller() {
     return [this](const Watcher& watcher, Event event) {

@@ -44,6 +44,11 @@ class Scopes {
   // Tells a watcher of the objects that enter and leave as it moves. `when` has the class and tag.
   void Move(const Watcher& watcher, const Shape& from, Event when, Tell tell) const;
 
+  // Changes an object's values, with no message.
+  void Merge(uint64_t id, std::string_view fields) {
+    if (Object* object = objects_.Find(id)) MergeValues(fields, object->payload);
+  }
+
   // Null if there is none.
   const Object* Find(uint64_t id) { return objects_.Find(id); }
   // The fields of the attributes that it has borrowed.

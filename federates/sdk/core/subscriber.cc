@@ -114,11 +114,16 @@ void Subscriber::OnDeparture(const Delivery& delivery, std::string_view payload)
 void Subscriber::Discover(const Delivery& delivery, std::string_view payload) {
   const Key key(delivery.subscription, delivery.object);
   std::string merged;
-  if (const auto lent = borrowed_.find(key); lent != borrowed_.end()) {
-    merged = payload;
-    for (const auto& [name, values] : lent->second) MergeValues(SplitName(values).second, merged);
+  const auto merge = [&](std::string_view values) {
+    if (values.empty()) return;
+    if (merged.empty()) merged = payload;
+    MergeValues(values, merged);
     payload = merged;
+  };
+  if (const auto lent = borrowed_.find(key); lent != borrowed_.end()) {
+    for (const auto& [name, values] : lent->second) merge(SplitName(values).second);
   }
+  if (follows_ownership_) merge(own_values_(delivery.object));
   const std::string_view fields = SplitName(payload).second;
   const auto [entry, is_new] = objects_.try_emplace(key);
   Object& object = entry->second;

@@ -2,6 +2,7 @@
 #define LRD_FEDERATES_SDK_CORE_SUBSCRIBER_H_
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -37,9 +38,17 @@ class Subscriber {
   };
   using Subscriptions = std::map<std::string, Subscription, std::less<>>;
 
+  // The fields of an object that this member has borrowed, and so hears nothing of.
+  using OwnValues = std::function<std::string_view(uint64_t object)>;
+
   // `heir`: whether it could take over what others leave behind.
-  Subscriber(const std::string* own_name, bool observer, bool heir, Peers* peers)
-      : own_name_(own_name), heir_(heir), peers_(*peers), careful_(observer) {}
+  Subscriber(const std::string* own_name, bool observer, bool heir, Peers* peers,
+             OwnValues own_values)
+      : own_name_(own_name),
+        heir_(heir),
+        peers_(*peers),
+        own_values_(std::move(own_values)),
+        careful_(observer) {}
 
   absl::StatusOr<Subscription> Subscribe(std::string_view class_name,
                                          std::optional<std::string> region);
@@ -80,6 +89,9 @@ class Subscriber {
     careful_ = true;
   }
   void AcceptOwnership(Delivery delivery, const v1::Handover& handover);
+  // An update of an object that this member holds, by the borrower of those attributes.
+  void AcceptLentValues(Delivery delivery, std::string_view class_name, uint64_t object,
+                        std::string_view fields);
   // Null unless it has been discovered.
   const std::string* ClassOf(uint64_t object) const;
   // Null unless the object has no owner.
@@ -132,6 +144,7 @@ class Subscriber {
   const std::string* own_name_;
   bool heir_;
   Peers& peers_;
+  OwnValues own_values_;
   bool careful_;  // An update may be for an object that it does not know, or whose values it keeps.
   Subscriptions subscriptions_;
   std::vector<uint8_t> active_ = {0};  // By id.
@@ -143,7 +156,7 @@ class Subscriber {
   uint64_t timestamped_given_ = 0;
 
   bool follows_ownership_ = false;
-  // The values of lent attributes, by who has them. The holder's own copies are out of date.
+  // The values of lent attributes, by who has them. The holder's own copies lag behind.
   std::map<Key, std::map<std::string, std::string>> borrowed_;
   std::set<const std::string*> bequeathing_;
   std::set<const std::string*> departed_;

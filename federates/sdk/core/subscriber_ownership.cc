@@ -59,6 +59,7 @@ void Subscriber::Dispose(const Key& key, Delivery cause) {
   if (!bequeathing_.contains(object.owner_name)) return Remove(Kind::kRemove, key, cause);
   object.orphan = true;
   if (!KeepsValues()) return;
+  MergeValues(own_values_(key.second), object.payload);
   cause.sender = object.owner_name;
   cause.timestamped &= object.timestamped;
   GiveAs(Kind::kOwnership, cause, Describe(key, object).SerializeAsString());
@@ -89,11 +90,23 @@ const std::string* Subscriber::LeftBehindBy(uint64_t object) const {
   return known.orphan ? known.owner_name : nullptr;
 }
 
+void Subscriber::AcceptLentValues(Delivery delivery, std::string_view class_name, uint64_t object,
+                                  std::string_view fields) {
+  const auto subscription = subscriptions_.find(class_name);
+  if (subscription == subscriptions_.end()) return;
+  delivery.subscription = subscription->second.id;
+  delivery.object = object;
+  GiveAs(Kind::kUpdate, delivery, fields);
+}
+
 void Subscriber::AcceptLoan(const Delivery& delivery, std::string_view fields) {
   const Key key(delivery.subscription, delivery.object);
-  // The borrower has yet to hear that the loan has ended, and an heir may have the object by now.
-  if (delivery.kind == Kind::kShared && departed_.contains(peers_.Intern(SplitName(fields).first)))
-    return;
+  if (delivery.kind == Kind::kShared) {
+    // The lender is told apart. If it has gone, the borrower has yet to hear that the loan has
+    // ended, and an heir may have the object by now.
+    const std::string* lender = peers_.Intern(SplitName(fields).first);
+    if (lender == own_name_ || departed_.contains(lender)) return;
+  }
   auto& borrowers = borrowed_[key];
   if (delivery.kind == Kind::kShared) {
     MergeShared(fields, borrowers[*delivery.sender]);
