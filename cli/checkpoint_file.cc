@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <set>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
@@ -27,6 +28,13 @@ absl::StatusOr<bool> HasMagic(const std::string& path) {
   return found;
 }
 
+// Whatever the files are called, and in whichever order they are given.
+std::set<std::string> PiecesOf(const auto& files) {
+  std::set<std::string> hashes;
+  for (const v1::InputFile& file : files) hashes.insert(file.chunks().begin(), file.chunks().end());
+  return hashes;
+}
+
 absl::Status CheckFits(const std::string& path, const v1::StoredCheckpoint& stored,
                        const v1::Task& task) {
   const auto refuse = [&](const auto&... why) {
@@ -35,6 +43,15 @@ absl::Status CheckFits(const std::string& path, const v1::StoredCheckpoint& stor
   const Duration time(stored.checkpoint().time_ns());
   if (stored.name() != task.name())
     return refuse(" is of the federation ", stored.name(), ", not of ", task.name());
+  if (PiecesOf(stored.fom()) != PiecesOf(task.settings().fom())) {
+    std::vector<std::string> names;
+    for (const v1::InputFile& file : stored.fom()) names.push_back(file.path());
+    return refuse(" is of a run with ",
+                  names.empty()
+                      ? "no object model"
+                      : "another object model: " + model::ListNames(names) + " as it was then",
+                  "; its values could not be read by this one");
+  }
   if (task.settings().trace() && !stored.traced())
     return refuse(" is of a run without --trace, so the trace cannot go on from it");
   if (task.settings().has_until_ns() && Duration(task.settings().until_ns()) < time)

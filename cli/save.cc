@@ -28,6 +28,7 @@ absl::Status Write(rpc::Client& client, const v1::Group& group, const std::strin
   stored.set_name(group.name());
   stored.set_seed(group.settings().seed());
   stored.set_traced(group.settings().trace());
+  *stored.mutable_fom() = group.settings().fom();
   *stored.mutable_checkpoint() = group.checkpoint();
   for (const v1::InputFile& part : group.checkpoint().parts()) {
     for (const std::string& hash : part.chunks()) {

@@ -24,10 +24,18 @@ int LineOf(const YAML::Node& node) { return std::max(node.Mark().line, 0) + 1; }
 }  // namespace
 
 absl::StatusOr<Yaml> Yaml::Load(const std::string& path) {
-  LRD_ASSIGN_OR_RETURN(const std::string text, net::ReadFile(path, kMaxFileSize));
+  LRD_ASSIGN_OR_RETURN(std::string text, net::ReadFile(path, kMaxFileSize));
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   const auto mistake = [&](int line, std::string_view message) {
     return absl::InvalidArgumentError(absl::StrCat(path, ":", line, ": ", message));
   };
+  // Text that was copied from a page often has them, and they look like spaces.
+  for (const char* pasted : {":\u00a0", "\n\u00a0"}) {
+    if (const size_t at = text.find(pasted); at != std::string::npos) {
+      return mistake(1 + std::count(text.data(), text.data() + at + 1, '\n'),
+                     "there is a no-break space (U+00A0) where YAML needs a plain one");
+    }
+  }
   try {
     std::vector<YAML::Node> documents;
     for (const YAML::Node& document : YAML::LoadAll(text)) {

@@ -21,7 +21,7 @@ waves:
     aircraft: 80
     start: 180s
     spacing: 500ms
-    speed_mps: 450
+    speed_mps: 650
     spread_km: 6
     waypoints: [[85, 100], [30, 45], [0, 0]]
 

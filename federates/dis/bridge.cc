@@ -113,7 +113,13 @@ absl::Status Bridge::ReadPace() {
 absl::Status Bridge::Run() {
   LRD_ASSIGN_OR_RETURN(const net::Waker waker, net::Waker::Create());
   LRD_RETURN_IF_ERROR(Declare());
-  federate_.Start();
+  try {
+    federate_.Start();
+  } catch (const Error& error) {
+    if (error.code() != Error::Code::kWrongState) throw;
+    return absl::FailedPreconditionError(
+        "in a run with checkpoints, a bridge needs 'direction: out'");
+  }
   LRD_RETURN_IF_ERROR(ReadPace());
   options_.log(absl::StrCat("bridging DIS exercise ", settings_.exercise, " ", network_.Describe(),
                             ", as site ", settings_.site, ", application ", settings_.application));

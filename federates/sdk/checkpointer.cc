@@ -37,7 +37,8 @@ absl::Status Checkpointer::EndSetUp() {
   // Better now than when the run is lost, and turns out never to have been saved.
   if (!save_ && !config.observer && (session_.saved() || config.checkpoint_every != Duration(0)))
     return absl::FailedPreconditionError(
-        absl::StrCat("this run has checkpoints, but ", config.name, " ", kNoCallback));
+        absl::StrCat("this run has checkpoints, but ", config.name, " ", kNoCallback,
+                     ", which must come before its first advance, poll or sync point"));
   return engine.EndSetUp();
 }
 

@@ -113,6 +113,13 @@ TEST(CheckpointsTest, AFileThatDoesNotFitIsRefusedAndNoOtherIsReplaced) {
               HasSubstr("taken at 20s"));
   EXPECT_THAT(Refusal(Combat({"--restore", checkpoint}, Runfile("federates/examples/hello.yaml"))),
               HasSubstr("of the federation air-defence"));
+  WriteScratchFile("air_defence.xml",
+                   Contents(Runfile("federates/combat/air_defence.xml")) + "<!-- -->");
+  const std::string remodelled = WriteScratchFile(
+      "remodelled.yaml",
+      "{name: air-defence, fom: air_defence.xml, federates: [{name: a, run: [/bin/true]}]}");
+  EXPECT_THAT(Refusal(Combat({"--restore", checkpoint}, remodelled)),
+              HasSubstr("another object model"));
   const std::string notes = WriteScratchFile("notes", "mine");
   EXPECT_THAT(Refusal(Combat({"--checkpoint-every", "1s", "--checkpoint", notes})),
               HasSubstr("will not be replaced"));
