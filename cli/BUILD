@@ -6,7 +6,7 @@ lrd_library(
     name = "bench",
     deps = [
         ":json",
-        ":runner",
+        "//cli/recordings:recorded_run",
         "//model:text",
         "//net:status",
         "@lrd_env//:absl",
@@ -55,6 +55,7 @@ lrd_library(
         ":federation_file",
         ":follower",
         ":progress",
+        "//model:text",
         "//net:crypto",
         "//net:signals",
         "//net:status",
@@ -75,6 +76,7 @@ lrd_library(
     deps = [
         ":cluster",
         ":console",
+        ":json",
         ":pace",
         ":progress",
         ":summary",
@@ -104,7 +106,6 @@ lrd_binary(
     visibility = ["//visibility:public"],
     deps = [
         ":bench_federate",
-        ":checkpoint_file",
         ":daemons",
         ":dis",
         ":doctor",
@@ -113,12 +114,12 @@ lrd_binary(
         ":listings",
         ":new",
         ":pace",
-        ":progress",
+        ":run",
         ":runner",
         ":save",
         ":status",
         ":summary",
-        "//cli/experiment:design",
+        "//cli/recordings:diff",
         "//model:text",
         "//net:status",
         "//proto:client",
@@ -238,6 +239,9 @@ lrd_library(
         ":cluster",
         ":dis",
         "//cli/experiment",
+        "//cli/recordings:export",
+        "//cli/recordings:recorded_run",
+        "//cli/recordings:replay",
         "//model:text",
         "//services/node:catalogue",
         "@lrd_env//:absl",
@@ -336,6 +340,32 @@ lrd_library(
         "//net:time",
         "//proto:client",
         "//proto:task_group_proto",
+        "@lrd_env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "csv",
+    deps = [
+        ":json",
+        "@lrd_env//:absl",
+    ],
+)
+
+lrd_library(
+    name = "run",
+    deps = [
+        ":checkpoint_file",
+        ":console",
+        ":flags",
+        ":progress",
+        ":summary",
+        "//cli/experiment:design",
+        "//cli/monitor",
+        "//model:text",
+        "//net:status",
+        "//net:waker",
+        "//proto:client",
         "@lrd_env//:absl",
     ],
 )

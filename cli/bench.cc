@@ -11,6 +11,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "cli/json.h"
+#include "cli/recordings/recorded_run.h"
 #include "model/text.h"
 #include "net/status.h"
 
@@ -66,8 +67,11 @@ absl::Status RunBench(const BenchOptions& bench, const Whereabouts& where) {
   net::Signals signals;
   const Plan plan = PlanFor(bench);
   LRD_ASSIGN_OR_RETURN(const Cluster cluster, Cluster::Open(where, Cluster::Need::kOwn));
-  LRD_ASSIGN_OR_RETURN(const RunRecord record,
-                       RunFederation(plan, cluster, signals, {.output = stderr, .quiet = true}));
+  LRD_ASSIGN_OR_RETURN(const auto scratch,
+                       bench.recorded ? ScratchRecording() : std::make_shared<const std::string>());
+  LRD_ASSIGN_OR_RETURN(
+      const RunRecord record,
+      RunRecorded(plan, cluster, signals, {.output = stderr, .quiet = true}, {*scratch}));
   if (record.group.phase() != v1::Group::PHASE_FINISHED)
     return absl::AbortedError(record.group.error());
 

@@ -22,6 +22,7 @@ struct BenchOptions {
   // Words to put before each federate's command. "{}" stands for its number, from 1.
   std::string launcher;
   std::string program;  // Words. It gets the same parameters, and reports the same figures.
+  bool recorded = false;
   bool json = false;
 };
 

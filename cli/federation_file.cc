@@ -137,6 +137,11 @@ void ReadSettings(const Yaml& file, v1::Settings& settings) {
 
 std::vector<std::string> TransportNames() { return {"auto", "multicast", "unicast"}; }
 
+v1::Transport TransportOf(const std::string& name) {
+  const std::vector<std::string> names = TransportNames();
+  return static_cast<v1::Transport>(std::ranges::find(names, name) - names.begin());
+}
+
 absl::StatusOr<Plan> ReadFederationFile(const std::string& path,
                                         const std::vector<std::string>& external) {
   LRD_ASSIGN_OR_RETURN(const Yaml file, Yaml::Load(path));

@@ -49,6 +49,7 @@ absl::Status GatherInputs(Plan& plan, std::vector<std::string> words = {});
 
 // The words for v1::Transport, in its order.
 std::vector<std::string> TransportNames();
+v1::Transport TransportOf(const std::string& name);
 
 }  // namespace lrd::cli
 

@@ -10,6 +10,30 @@
 namespace lrd::cli {
 namespace {
 
+// For a flag that is given once for each name.
+CLI::Option* AddNames(CLI::App& command, const std::string& flag, std::vector<std::string>& names,
+                      const std::string& help) {
+  return command.add_option(flag, names, help)->type_name("NAME")->allow_extra_args(false);
+}
+
+// The flags that `run` and `replay` share.
+void DefineConduct(CLI::App& command, Flags& flags) {
+  command.add_option("--param", flags.run.parameters, "Set a parameter")
+      ->type_name("[FEDERATE.]NAME=VALUE")
+      ->allow_extra_args(false);
+  command
+      .add_option("--time-limit", flags.run.time_limit,
+                  "Fail a run that takes longer (default none; 1h in an experiment)")
+      ->type_name("TIME");
+  command.add_flag("--trace", flags.run.trace, "Print a hash of all timestamped events");
+  command.add_flag("--monitor", flags.run.monitor, "Serve a page that shows the run");
+  CLI::Option* record =
+      command.add_option("--record", flags.record.path, "Store every message there")
+          ->type_name("FILE");
+  command.add_flag("--overwrite", flags.record.overwrite, "In place of an earlier recording")
+      ->needs(record);
+}
+
 CLI::App* DefineRun(CLI::App& app, Flags& flags) {
   CLI::App* run = app.add_subcommand("run", "Run a federation file, once or as an experiment");
   run->add_option("file", flags.run.file, "The federation file")->required();
@@ -19,17 +43,9 @@ CLI::App* DefineRun(CLI::App& app, Flags& flags) {
       ->type_name("TIME");
   run->add_option("--rate", flags.rate, "1 is real time, 2 twice as fast (default max)")
       ->type_name("R");
-  run->add_option("--param", flags.run.parameters, "Set a parameter")
-      ->type_name("[FEDERATE.]NAME=VALUE")
-      ->allow_extra_args(false);
-  run->add_option("--time-limit", flags.run.time_limit,
-                  "Fail a run that takes longer (default none; 1h in an experiment)")
-      ->type_name("TIME");
   CLI::Option* external =
-      run->add_option("--external", flags.run.external, "Leave this federate for you to start")
-          ->type_name("NAME")
-          ->allow_extra_args(false);
-  run->add_flag("--trace", flags.run.trace, "Print a hash of all timestamped events");
+      AddNames(*run, "--external", flags.run.external, "Leave this federate for you to start");
+  DefineConduct(*run, flags);
   run->add_flag("--queue", flags.run.queue, "Wait for the nodes and slots that the models need");
   CLI::Option* detach =
       run->add_flag("--detach", flags.run.detach, "Print the task's id, and leave it to the nodes");
@@ -68,7 +84,48 @@ CLI::App* DefineRun(CLI::App& app, Flags& flags) {
       ->group("Experiments");
   run->add_flag("--retry", experiment.retry, "Make again the runs that were not clean")
       ->group("Experiments");
+  for (const char* watcher : {"--record", "--monitor"})
+    run->get_option(watcher)->excludes(detach, "--seeds", "--sweep");
   return run;
+}
+
+CLI::App* DefineReplay(CLI::App& app, Flags& flags) {
+  CLI::App* replay =
+      app.add_subcommand("replay", "Run some federates again, against a recording of the rest");
+  replay->add_option("recording", flags.recordings)
+      ->required()
+      ->expected(1)
+      ->allow_extra_args(false);
+  replay->add_option("file", flags.replay.federation_file,
+                     "The federation file, which says how to start them");
+  CLI::Option* live = AddNames(*replay, "--live", flags.replay.live,
+                               "Run this federate, and stand in for the rest");
+  AddNames(*replay, "--stand-in", flags.replay.stand_ins,
+           "Stand in for this federate, and run the rest")
+      ->excludes(live);
+  AddNames(*replay, "--external", flags.replay.external, "Leave this federate for you to start");
+  replay->add_option("--rate", flags.rate, "1 is real time; or max (default as recorded)")
+      ->type_name("R");
+  DefineConduct(*replay, flags);
+  return replay;
+}
+
+// The commands that only read recordings.
+void DefineReaders(CLI::App& app, Flags& flags) {
+  ExportOptions& options = flags.exporting;
+  CLI::App* exporter = app.add_subcommand("export", "Print a recording as CSV or JSON Lines");
+  exporter->add_option("recording", flags.recordings)->required()->expected(1);
+  exporter->add_option("--format", options.format, "(default csv)")
+      ->transform(CLI::IsMember({"csv", "jsonl"}, CLI::ignore_case));
+  AddNames(*exporter, "--class", options.classes, "Only this class, with its subclasses");
+  exporter->add_option("--from", options.from, "Only from this time on")->type_name("TIME");
+  exporter->add_option("--until", options.until, "Only up to this time")->type_name("TIME");
+  CLI::App* diff =
+      app.add_subcommand("diff", "Show the first event at which two recordings differ");
+  diff->add_option("recordings", flags.recordings)->required()->expected(2);
+  diff->add_flag("--json", flags.json, "Print one JSON object");
+  for (CLI::App* command : {exporter, diff})
+    AddNames(*command, "--federate", options.federates, "Only what this federate sent");
 }
 
 CLI::App* DefineServe(CLI::App& app, Flags& flags) {
@@ -135,6 +192,7 @@ CLI::App* DefineBench(CLI::App& app, Flags& flags) {
       ->check(CLI::Range(0.0, 400.0));
   bench->add_option("--discipline", flags.bench.discipline, "For clock: the rule that it follows")
       ->transform(CLI::IsMember({"default", "thesis"}, CLI::ignore_case));
+  bench->add_flag("--recorded", flags.bench.recorded, "Record the run, in a file that is not kept");
   bench->add_option("--launcher", flags.bench.launcher,
                     "Words to put before each federate's command; {} is its number");
   bench->add_option("--program", flags.bench.program,
@@ -165,18 +223,23 @@ void Define(CLI::App& app, Flags& flags) {
       ->type_name("TIME");
   CLI::App* dis = app.add_subcommand("dis", "Bridge a paced run and a DIS exercise");
   AddDisFlags(*dis, flags.dis);
-  for (CLI::App* command : {pause, resume, rate, save, dis}) {
+  CLI::App* monitor =
+      app.add_subcommand("monitor", "Serve a page that shows the runs, or plays a recording");
+  monitor->add_option("recording", flags.recordings)->expected(1);
+  monitor->add_option("--port", flags.monitor_port, "On loopback (default any)");
+  CLI::App* replay = DefineReplay(app, flags);
+  for (CLI::App* command : {pause, resume, rate, save, dis, monitor}) {
     command->add_option("--federation", flags.federation, "Which, if several are running")
         ->type_name("NAME");
   }
   app.add_subcommand("doctor", "Test a cluster, and say what to fix");
   CLI::App* bench = DefineBench(app, flags);
 
-  for (CLI::App* command : {run, bench}) {
+  for (CLI::App* command : {run, replay, bench}) {
     command->add_option("--transport", flags.transport, "How data travels (default auto)")
         ->check(CLI::IsMember(TransportNames()));
   }
-  for (CLI::App* command : {run, serve, bench}) {
+  for (CLI::App* command : {run, replay, serve, bench}) {
     command->add_option("--ports", flags.where.ports, "The federates' ports (default 27400-29999)")
         ->type_name("FIRST-LAST");
   }
@@ -191,9 +254,10 @@ void Define(CLI::App& app, Flags& flags) {
         ->envname("LRD_INTERFACE");
     command->add_option("--services", flags.where.services, "Where a running lrd serve is")
         ->type_name("HOST[:PORT],...");
-    if (command != serve && command != node && command != dis)
+    if (command != serve && command != node && command != dis && command != monitor)
       command->add_flag("--json", flags.json, "Print one JSON object");
   }
+  DefineReaders(app, flags);
   CLI::App* fresh = app.add_subcommand("new", "Write a small federation to start from");
   fresh->add_option("language", flags.new_federation.language)
       ->required()
@@ -208,7 +272,8 @@ void Define(CLI::App& app, Flags& flags) {
   for (CLI::Option* option :
        {run->get_option("--seed"), run->get_option("--seeds"), run->get_option("--until"),
         run->get_option("--rate"), run->get_option("--restore"), run->get_option("--checkpoint"),
-        run->get_option("--checkpoint-every"), save->get_option("--at"), rate->get_option("rate"),
+        run->get_option("--checkpoint-every"), run->get_option("--record"),
+        replay->get_option("--record"), save->get_option("--at"), rate->get_option("rate"),
         stop->get_option("task"), serve->get_option("--store"), fresh->get_option("folder")}) {
     option->check([](const std::string& value) { return value.empty() ? "it is empty" : ""; });
   }

@@ -13,6 +13,9 @@
 #include "cli/cluster.h"
 #include "cli/dis.h"
 #include "cli/experiment/experiment.h"
+#include "cli/recordings/export.h"
+#include "cli/recordings/recorded_run.h"
+#include "cli/recordings/replay.h"
 
 namespace lrd::cli {
 
@@ -40,10 +43,16 @@ struct Flags {
     bool trace = false;
     bool queue = false;
     bool detach = false;
+    bool monitor = false;
   } run;
   ExperimentOptions experiment;
   BenchOptions bench;
   DisOptions dis;
+  std::vector<std::string> recordings;  // To read.
+  RecordOptions record;
+  ReplayOptions replay;
+  ExportOptions exporting;
+  uint16_t monitor_port = 0;
 
   struct New {
     std::string language;

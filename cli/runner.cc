@@ -10,6 +10,7 @@
 #include "cli/console.h"
 #include "cli/follower.h"
 #include "cli/progress.h"
+#include "model/text.h"
 #include "net/crypto.h"
 #include "net/status.h"
 #include "net/waker.h"
@@ -136,9 +137,8 @@ class Runner {
       overdue_ = std::min(overdue_, After(Now() + kAnnounceTimeout, limit));
     }
     for (const v1::Seat& seat : record_.group.seats()) {
-      if (!plan_->entries.contains(seat.role().name()) ||
-          (seat.exited() && !launched_.contains(seat.role().name())))
-        continue;
+      // It had finished before the checkpoint that this run goes on from.
+      if (seat.exited() && !launched_.contains(seat.role().name())) continue;
       const Process process{seat.role().name(), seat.incarnation()};
       if (std::exchange(launched_[process.name], process.incarnation) == process.incarnation)
         continue;
@@ -161,15 +161,12 @@ class Runner {
   }
 
   void Stop() {
-    v1::StopRequest stop;
-    stop.set_federation(id_);
     record_.group.set_timed_out(record_.signal == 0);
-    stop.set_reason(record_.signal == 0
-                        ? "it took longer than its time limit, and the services are away"
-                        : absl::StrCat("it was stopped by SIG", sigabbrev_np(record_.signal)));
+    record_.group.set_error(
+        record_.signal == 0 ? "it took longer than its time limit, and the services are away"
+                            : absl::StrCat("it was stopped by SIG", sigabbrev_np(record_.signal)));
     record_.group.set_phase(v1::Group::PHASE_FAILED);
-    record_.group.set_error(stop.reason());
-    client_->Call(&rpc::TaskGroups::Stop, stop, Now() + kCallTimeout).IgnoreError();
+    StopGroup(*client_, id_, record_.group.error()).IgnoreError();
   }
 
   void WindUp() {
@@ -244,6 +241,14 @@ class Runner {
 
 }  // namespace
 
+absl::Status StopGroup(rpc::Client& client, const std::string& id, const std::string& reason,
+                       Duration timeout) {
+  v1::StopRequest stop;
+  stop.set_federation(id);
+  stop.set_reason(model::AsUtf8(reason));
+  return client.Call(&rpc::TaskGroups::Stop, stop, Now() + timeout).status();
+}
+
 absl::StatusOr<v1::Group> Announce(const Plan& plan, rpc::Client& client) {
   v1::AnnounceRequest request;
   request.set_federation(
@@ -266,6 +271,12 @@ absl::StatusOr<RunRecord> RunFederation(const Plan& plan, const Cluster& cluster
   LRD_ASSIGN_OR_RETURN(net::Waker waker, net::Waker::Create());
   LRD_ASSIGN_OR_RETURN(auto client, cluster.NewClient());
   LRD_ASSIGN_OR_RETURN(const v1::Group group, Announce(plan, *client));
+  for (const auto& prepare : options.on_announced) {
+    const absl::Status status = prepare(group.federation());
+    if (status.ok()) continue;
+    StopGroup(*client, group.federation(), std::string(status.message())).IgnoreError();
+    return status;
+  }
   return Runner(&plan, &cluster, std::move(client), group, signals, options, std::move(waker))
       .Run();
 }

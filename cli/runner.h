@@ -1,9 +1,12 @@
 #ifndef LRD_CLI_RUNNER_H_
 #define LRD_CLI_RUNNER_H_
 
+#include <chrono>
 #include <cstdio>
+#include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "cli/cluster.h"
@@ -21,6 +24,8 @@ struct RunOptions {
   std::FILE* notes = stderr;
   bool quiet = false;      // Shows no progress.
   std::string checkpoint;  // The file for its checkpoints, if any.
+  // Each is called once the task has its id, and before any federate is started.
+  std::vector<std::function<absl::Status(const std::string& federation)>> on_announced;
 };
 
 struct RunRecord {
@@ -29,9 +34,14 @@ struct RunRecord {
   v1::Declarations declarations;
   v1::Nodes nodes;                     // If it has models.
   std::optional<Duration> checkpoint;  // The time of the one in that file.
+  std::optional<uint64_t> recorded;    // How many events, if it was recorded.
   double seconds = 0;
   int signal = 0;  // The one that stopped the run, if any.
 };
+
+// Fails the run, for that reason.
+absl::Status StopGroup(rpc::Client& client, const std::string& id, const std::string& reason,
+                       Duration timeout = std::chrono::seconds(1));
 
 // Hands in the task and its files.
 absl::StatusOr<v1::Group> Announce(const Plan& plan, rpc::Client& client);

@@ -162,6 +162,7 @@ Json SummaryJson(const RunRecord& record) {
     json["federates"].push_back(SeatToJson(group, seat, record.time));
   if (HasTrace(group)) json["trace"] = Trace(group);
   if (record.checkpoint) json["checkpoint_ns"] = record.checkpoint->count();
+  if (record.recorded) json["recorded_events"] = *record.recorded;
   json["warnings"] = Warnings(record);
   return json;
 }
@@ -175,6 +176,8 @@ std::vector<std::string> Warnings(const RunRecord& record) {
     if (std::ranges::any_of(record.group.seats(), uses_it)) warnings.push_back(sentence);
   }
   if (record.group.phase() != v1::Group::PHASE_FINISHED) return warnings;
+  if (record.group.settings().checkpoint_every_ns() != 0 && record.group.checkpoint().round() == 0)
+    warnings.emplace_back("the run ended before its first checkpoint");
   std::map<std::string, std::vector<std::string>> unread;
   for (const v1::Seat& seat : record.group.seats()) {
     // A model's catalogue has checked its names, and may pass them as arguments.

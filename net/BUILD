@@ -180,3 +180,12 @@ lrd_library(
         "@lrd_env//:absl",
     ],
 )
+
+lrd_library(
+    name = "sqlite",
+    deps = [
+        ":status",
+        "@lrd_env//:absl",
+        "@lrd_env//:sqlite",
+    ],
+)

@@ -45,9 +45,9 @@ lrd_library(
     name = "store",
     deps = [
         "//net:descriptor",
+        "//net:sqlite",
         "//net:status",
         "@lrd_env//:absl",
-        "@lrd_env//:sqlite",
     ],
 )
 

@@ -30,6 +30,7 @@ lrd_library(
     name = "journal",
     deps = [
         ":design",
+        "//cli:csv",
         "//cli:json",
         "//net:descriptor",
         "//net:files",
@@ -63,6 +64,7 @@ lrd_test(
         ":design",
         ":journal",
         ":statistics",
+        "//cli:csv",
         "//net:files",
     ],
 )

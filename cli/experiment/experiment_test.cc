@@ -1,3 +1,4 @@
+#include "cli/csv.h"
 #include "cli/experiment/design.h"
 #include "cli/experiment/journal.h"
 #include "cli/experiment/statistics.h"

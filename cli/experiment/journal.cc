@@ -7,10 +7,9 @@
 #include <cmath>
 #include <vector>
 
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
+#include "cli/csv.h"
 #include "net/files.h"
 #include "net/status.h"
 
@@ -43,34 +42,15 @@ absl::Status WriteJson(const fs::path& path, Json json) {
   return net::WriteFile(path, json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
 }
 
-bool AsNumber(const std::string& text, double& number) {
-  return absl::SimpleAtod(text, &number) && std::isfinite(number);
-}
-
 auto OrderOf(const Json& row) {
   std::vector<std::pair<double, std::string>> values;
   for (const Json& value : row.at("parameters")) {
-    double number = 0;
-    values.emplace_back(AsNumber(value, number) ? number : INFINITY, value);
+    values.emplace_back(AsNumber(value.get<std::string>()).value_or(INFINITY), value);
   }
   return std::pair(values, row.at("seed").get<uint64_t>());
 }
 
 }  // namespace
-
-std::string CsvField(const Json& value) {
-  if (!value.is_string()) return value.is_null() || value.dump() == "null" ? "" : value.dump();
-  std::string text = value;
-  const size_t first = text.find_first_not_of(' ');
-  if (double number = 0;
-      first != std::string::npos &&
-      std::string_view("=+-@\t\r\n").find(text[first]) != std::string_view::npos &&
-      !AsNumber(text, number)) {
-    text.insert(0, "'");
-  }
-  if (text.find_first_of(",;\"\t\r\n") == std::string::npos) return text;
-  return absl::StrCat("\"", absl::StrReplaceAll(text, {{"\"", "\"\""}}), "\"");
-}
 
 absl::StatusOr<Journal> Journal::Open(const fs::path& folder, Json setup) {
   LRD_RETURN_IF_ERROR(net::MakeFolder(folder));

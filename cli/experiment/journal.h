@@ -50,9 +50,6 @@ class Journal {
   std::set<std::string> results_;
 };
 
-// Quoted if need be. Text that a spreadsheet would take for a formula gets a ' before it.
-std::string CsvField(const Json& value);
-
 }  // namespace lrd::cli
 
 #endif  // LRD_CLI_EXPERIMENT_JOURNAL_H_

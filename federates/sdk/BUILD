@@ -38,6 +38,7 @@ lrd_library(
         ":conductor",
         ":dispatcher",
         ":errors",
+        ":journal",
         ":region",
         ":session",
         "//model:text",
@@ -117,6 +118,7 @@ lrd_library(
         ":api",
         ":checkpointer",
         ":dispatcher",
+        ":journal",
         ":session",
         "//model:tag",
         "//model:text",
@@ -249,6 +251,7 @@ lrd_library(
     visibility = [
         "//federates/dis:__pkg__",
         "//federates/gateway:__pkg__",
+        "//federates/recorder:__pkg__",
     ],
     deps = [
         ":api",
@@ -269,6 +272,10 @@ lrd_library(
 
 lrd_library(
     name = "schema",
+    visibility = [
+        "//federates/recorder:__pkg__",
+        "//tests:__subpackages__",
+    ],
     deps = [
         ":api",
         ":field_datum",
@@ -325,6 +332,7 @@ lrd_library(
     name = "classes",
     deps = [
         ":api",
+        ":call",
         ":dispatcher",
         ":schema",
         "//federates/sdk/core:engine",
@@ -348,4 +356,25 @@ lrd_library(
         "@lrd_env//:absl",
     ],
     alwayslink = True,
+)
+
+lrd_library(
+    name = "call",
+    visibility = ["//federates/recorder:__pkg__"],
+    deps = [
+        "//model:tag",
+        "//net:bytes",
+        "//net:time",
+    ],
+)
+
+lrd_library(
+    name = "journal",
+    deps = [
+        ":api",
+        ":call",
+        ":dispatcher",
+        ":session",
+        "//federates/sdk/core:records",
+    ],
 )

@@ -1,6 +1,7 @@
 #include "federates/sdk/classes.h"
 
 #include "absl/strings/str_cat.h"
+#include "federates/sdk/call.h"
 #include "net/status.h"
 
 namespace lrd::sdk {
@@ -14,7 +15,7 @@ std::vector<Classes::Named> Classes::Named::Family() const {
 }
 
 absl::StatusOr<Classes::Named> Classes::Resolve(std::string_view name) const {
-  if (schema_ == nullptr) return Named{std::string(name)};
+  if (schema_ == nullptr || name == kCallClass) return Named{std::string(name)};
   LRD_ASSIGN_OR_RETURN(const ClassSchema* found, schema_->Find(name));
   return Named{found->short_name, found};
 }

@@ -18,12 +18,13 @@ using model::Tag;
 constexpr Duration kCheckInterval = std::chrono::milliseconds(100);
 
 Conductor::Conductor(const Options& options, Session* session, Dispatcher* dispatcher,
-                     Checkpointer* checkpointer)
+                     Checkpointer* checkpointer, Journal* journal)
     : session_(*session),
       driver_(session->driver()),
       engine_(driver_.engine()),
       dispatcher_(*dispatcher),
       checkpointer_(*checkpointer),
+      journal_(*journal),
       grid_{options.step.length, options.step.parts},
       lookahead_is_a_step_(!options.lookahead),
       until_(session->assignment().settings().has_until_ns()
@@ -54,11 +55,14 @@ absl::Status Conductor::CheckMayBlock() const {
 absl::Status Conductor::SetStep(StepSize step) {
   if (step.length == grid_.length && step.parts == grid_.parts) return absl::OkStatus();
   if (stage_ != Stage::kDeclaring)
-    return absl::FailedPreconditionError("the step cannot change after the start");
+    return absl::FailedPreconditionError(
+        "the step cannot be set or changed after the start, which the first wait brings about; "
+        "give it to the constructor");
   const Driver::Lock lock = driver_.Acquire();
   LRD_RETURN_IF_ERROR(session_.SetStep(step));
   if (lookahead_is_a_step_) {
     LRD_RETURN_IF_ERROR(engine_.SetLookahead(step.length / step.parts));
+    journal_.AddLookahead();
   }
   grid_ = {step.length, step.parts};
   return absl::OkStatus();
@@ -68,6 +72,7 @@ absl::Status Conductor::SetLookahead(Time lookahead) {
   const Driver::Lock lock = driver_.Acquire();
   LRD_RETURN_IF_ERROR(CheckUsable());
   LRD_RETURN_IF_ERROR(engine_.SetLookahead(lookahead));
+  journal_.AddLookahead();
   lookahead_is_a_step_ = false;
   return absl::OkStatus();
 }
@@ -212,6 +217,7 @@ absl::Status Conductor::Run(absl::FunctionRef<bool()> done, Patience& patience) 
     grant_taken_ = IsGranted();
     if (grant_taken_ && (stage_ != Stage::kStarting || !session_.saved()))
       now_ = engine_.time().granted();
+    if (grant_taken_) journal_.AddGrant(now_, goal_ && goal_->kind >= Kind::kNextEvent);
     if (engine_.pacer().TakeSlip()) session_.Slip();
     engine_.TakeDeliveries(dispatcher_.batch());
     if (grant_taken_ && stage_ == Stage::kStarting && (now_.time > until_ || now_.IsForever()))
@@ -355,6 +361,7 @@ absl::Status Conductor::Synchronize(const std::string& label, Time timeout) {
       sync_label_ = label;
       sync_reported_ = false;
       ++sync_counts_[label];
+      journal_.Add({.kind = Call::Kind::kSynchronize, .name = label});
     }
     session_.set_draining(!sync_reported_);
     checkpointer_.set_synchronizing(true);
@@ -403,6 +410,7 @@ absl::Status Conductor::Resign(absl::FunctionRef<v1::Outcome()> outcome, Time ti
     goal_.reset();
     requested_ = false;
     session_.set_draining(true);
+    journal_.AddResignation();
     engine_.Resign();
     checkpointer_.Attend(lock, now_, stepped_);
     driver_.Update();

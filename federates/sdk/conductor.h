@@ -10,6 +10,7 @@
 #include "absl/status/statusor.h"
 #include "federates/sdk/checkpointer.h"
 #include "federates/sdk/dispatcher.h"
+#include "federates/sdk/journal.h"
 #include "federates/sdk/session.h"
 #include "lrd/options.h"
 #include "model/tag.h"
@@ -32,7 +33,7 @@ class Conductor {
   };
 
   Conductor(const Options& options, Session* session, Dispatcher* dispatcher,
-            Checkpointer* checkpointer);
+            Checkpointer* checkpointer, Journal* journal);
 
   absl::Status SetStep(StepSize step);
   absl::Status SetLookahead(Time lookahead);
@@ -99,6 +100,7 @@ class Conductor {
   core::Engine& engine_;
   Dispatcher& dispatcher_;
   Checkpointer& checkpointer_;
+  Journal& journal_;
   model::StepGrid grid_;
   bool lookahead_is_a_step_;
   const Time until_;

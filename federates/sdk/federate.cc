@@ -11,6 +11,7 @@
 #include "federates/sdk/conductor.h"
 #include "federates/sdk/dispatcher.h"
 #include "federates/sdk/errors.h"
+#include "federates/sdk/journal.h"
 #include "federates/sdk/session.h"
 #include "model/text.h"
 #include "net/crypto.h"
@@ -20,6 +21,7 @@ namespace lrd {
 namespace {
 
 using Goal = sdk::Conductor::Goal;
+using sdk::Call;
 
 constexpr int kMaxResults = 10'000;
 constexpr size_t kMaxResultSize = 1024;
@@ -59,7 +61,8 @@ struct Federate::Impl {
         dispatcher(TraceOf(*session, options), session->schema(), &driver),
         classes(session->schema(), &engine, &dispatcher),
         checkpointer(session.get(), &dispatcher, &outcome),
-        conductor(options, session.get(), &dispatcher, &checkpointer) {
+        journal(session.get(), &dispatcher, [this] { return conductor.SimulationTime(); }),
+        conductor(options, session.get(), &dispatcher, &checkpointer, &journal) {
     if (session->saved()) outcome.ParseFromString(session->saved()->outcome());
   }
 
@@ -98,14 +101,11 @@ struct Federate::Impl {
 
   // Runs `send` on the outbox once there is room.
   template <typename Function>
-  auto Sending(sdk::Driver::Lock& lock, Time timeout, Function send) {
+  void Sending(sdk::Driver::Lock& lock, Time timeout, Function send) {
     Check(conductor.PrepareToSend(lock, timeout));
     driver.ReadClock();
-    auto result = send(engine.outbox());
-    if (result.ok()) [[likely]] {
-      driver.OnSent(engine.outbox().last_was_timestamped());
-    }
-    return Check(std::move(result));
+    send(engine.outbox());
+    driver.OnSent(engine.outbox().last_was_timestamped());
   }
 
   Fields Encode(uint32_t class_id, bool object, Fields values) {
@@ -121,19 +121,24 @@ struct Federate::Impl {
   void Send(uint32_t class_id, const std::optional<ObjectId>& object, Fields values,
             const std::optional<Time>& at, Time timeout) {
     sdk::Driver::Lock lock = driver.Acquire();
-    if (classes.has_schema() || engine.IsBacklogged()) [[unlikely]] {
+    if (classes.has_schema() || journal.is_on() || engine.IsBacklogged()) [[unlikely]] {
       if (object) class_id = ClassOf(*object);
       values = Encode(class_id, object.has_value(), values);
       if (!at && Drops(class_id)) return;
     }
     Sending(lock, timeout, [&](core::Outbox& out) {
-      return object ? out.Update(*object, values, at) : out.Send(class_id, values, at);
+      Check(object ? out.Update(*object, values, at) : out.Send(class_id, values, at));
+      journal.AddMessage(object ? Call::Kind::kUpdate : Call::Kind::kInteraction, class_id,
+                         object.value_or(0), values);
     });
   }
 
   bool Drops(uint32_t class_id) {
     const core::Publisher::Class* published = engine.parts().publisher.Find(class_id);
-    if (published == nullptr || !published->best_effort || !engine.IsBacklogged()) return false;
+    // It may be the recorder that has no room.
+    if (published == nullptr || !published->best_effort || journal.is_on() ||
+        !engine.IsBacklogged())
+      return false;
     Check(conductor.CheckUsable());
     driver.Pump();
     if (engine.IsBacklogged()) session->CountDrop();
@@ -141,30 +146,42 @@ struct Federate::Impl {
   }
 
   // Runs a call that may announce something to the others, and never waits.
-  template <typename Function>
-  auto Announcing(Function announce) {
+  void Announcing(absl::FunctionRef<void()> announce) {
     const sdk::Driver::Lock lock = driver.Acquire();
     Check(conductor.CheckUsable());
-    auto result = announce();
+    announce();
     driver.OnSent(engine.outbox().last_was_timestamped());
-    return Check(std::move(result));
   }
 
-  template <typename Function>
-  auto Declaring(Function declare) {
-    return Announcing([&] {
+  void Declaring(absl::FunctionRef<void()> declare) {
+    Announcing([&] {
       session->Redeclare();
-      auto result = declare();
+      declare();
       driver.Update();
-      return result;
     });
   }
 
-  template <typename Function>
-  void Owning(ObjectId object, const Attributes& attributes, Function change) {
+  void Subscribe(std::string_view class_name, const Region* region, Callback on_message,
+                 Callback on_remove) {
+    const Call call{.kind = Call::Kind::kSubscribe,
+                    .flags = static_cast<uint8_t>((on_message ? Call::kOnMessage : 0) |
+                                                  (on_remove ? Call::kOnRemove : 0)),
+                    .class_name = class_name};
+    Declaring([&] {
+      Check(classes.Subscribe(
+          class_name,
+          region == nullptr ? std::nullopt : std::optional<std::string>(region->encoded()),
+          std::move(on_message), std::move(on_remove)));
+      region == nullptr ? journal.Add(call) : journal.Add(call, {*region});
+    });
+  }
+
+  void Owning(Call::Kind kind, ObjectId object, const Attributes& attributes, std::string_view to,
+              absl::FunctionRef<absl::Status(core::Ownership&)> change) {
     Announcing([&] {
-      LRD_RETURN_IF_ERROR(classes.CheckAttributes(object, attributes));
-      return change(engine.ownership());
+      Check(classes.CheckAttributes(object, attributes));
+      Check(change(engine.ownership()));
+      journal.AddOwnership(kind, object, attributes, to);
     });
   }
 
@@ -177,6 +194,7 @@ struct Federate::Impl {
   sdk::Classes classes;
   v1::Outcome outcome;
   sdk::Checkpointer checkpointer;
+  sdk::Journal journal;
   sdk::Conductor conductor;
   std::set<std::string, std::less<>> parameters_read;
   bool abandoned = false;
@@ -255,35 +273,46 @@ bool Federate::HasClass(std::string_view class_name) const {
 }
 
 Class Federate::Publish(std::string_view class_name, Order order) {
-  return Class{impl_->Declaring([&] { return impl_->classes.Publish(class_name, order); })};
+  uint32_t id = 0;
+  impl_->Declaring([&] {
+    id = Check(impl_->classes.Publish(class_name, order));
+    const core::Publisher::Class& published = *impl_->engine.parts().publisher.Find(id);
+    impl_->journal.Add({.kind = Call::Kind::kPublish,
+                        .flags = published.timestamped ? Call::kTimestamped : Call::Flag(),
+                        .class_name = published.name});
+  });
+  return Class{id};
 }
 
 void Federate::Subscribe(std::string_view class_name, Callback on_message, Callback on_remove) {
-  impl_->Declaring([&] {
-    return impl_->classes.Subscribe(class_name, std::nullopt, std::move(on_message),
-                                    std::move(on_remove));
-  });
+  impl_->Subscribe(class_name, nullptr, std::move(on_message), std::move(on_remove));
 }
 
 void Federate::Subscribe(std::string_view class_name, const Region& region, Callback on_message,
                          Callback on_remove) {
-  impl_->Declaring([&] {
-    return impl_->classes.Subscribe(class_name, std::string(region.encoded()),
-                                    std::move(on_message), std::move(on_remove));
-  });
+  impl_->Subscribe(class_name, &region, std::move(on_message), std::move(on_remove));
 }
 
 void Federate::MoveRegion(std::string_view class_name, const Region& region) {
-  impl_->Announcing([&] { return impl_->classes.MoveRegion(class_name, region.encoded()); });
+  impl_->Announcing([&] {
+    Check(impl_->classes.MoveRegion(class_name, region.encoded()));
+    impl_->journal.Add({.kind = Call::Kind::kMoveRegion, .class_name = class_name}, {region});
+  });
 }
 
 void Federate::Unsubscribe(std::string_view class_name) {
-  impl_->Declaring([&] { return impl_->classes.Unsubscribe(class_name); });
+  impl_->Declaring([&] {
+    Check(impl_->classes.Unsubscribe(class_name));
+    impl_->journal.Add({.kind = Call::Kind::kUnsubscribe, .class_name = class_name});
+  });
 }
 
 void Federate::OnDeparture(std::function<void(const Departure&)> callback) {
+  const Call call{.kind = Call::Kind::kOnDeparture,
+                  .flags = callback ? Call::kOnMessage : Call::Flag()};
   impl_->dispatcher.set_on_departure(std::move(callback));
   const sdk::Driver::Lock lock = impl_->driver.Acquire();
+  impl_->journal.Add(call);
   impl_->engine.WantDepartures();
 }
 
@@ -300,8 +329,12 @@ ObjectId Federate::Register(Class object_class, std::string_view name, Fields va
   const auto class_id = static_cast<uint32_t>(object_class);
   sdk::Driver::Lock lock = impl_->driver.Acquire();
   values = impl_->Encode(class_id, /*object=*/true, values);
-  return impl_->Sending(lock, timeout,
-                        [&](core::Outbox& out) { return out.Register(class_id, name, values); });
+  ObjectId object = 0;
+  impl_->Sending(lock, timeout, [&](core::Outbox& out) {
+    object = Check(out.Register(class_id, name, values));
+    impl_->journal.AddMessage(Call::Kind::kDiscover, class_id, object, values, name);
+  });
+  return object;
 }
 
 void Federate::Update(ObjectId object, Fields values, Time timeout) {
@@ -314,37 +347,44 @@ void Federate::UpdateAt(Time time, ObjectId object, Fields values, Time timeout)
 
 void Federate::Remove(ObjectId object, Time timeout) {
   sdk::Driver::Lock lock = impl_->driver.Acquire();
-  impl_->Sending(lock, timeout, [&](core::Outbox& out) { return out.Remove(object); });
+  impl_->Sending(lock, timeout, [&](core::Outbox& out) {
+    const uint32_t class_id = impl_->ClassOf(object);
+    Check(out.Remove(object));
+    impl_->journal.AddMessage(Call::Kind::kRemove, class_id, object, {});
+  });
 }
 
 void Federate::RequestValues(ObjectId object) {
-  impl_->Announcing([&] { return impl_->engine.ownership().RequestValues(object); });
+  impl_->Owning(Call::Kind::kRequestValues, object, {}, "",
+                [&](core::Ownership& o) { return o.RequestValues(object); });
 }
 
 void Federate::OnOwnership(std::function<void(const Ownership&)> callback) {
   if (!callback) Throw(absl::InvalidArgumentError("the ownership callback is empty"));
   impl_->dispatcher.set_on_ownership(std::move(callback));
   const sdk::Driver::Lock lock = impl_->driver.Acquire();
+  impl_->journal.Add({.kind = Call::Kind::kOnOwnership});
   impl_->engine.FollowOwnership();
 }
 
 void Federate::Offer(ObjectId object, const Attributes& attributes) {
-  impl_->Owning(object, attributes,
+  impl_->Owning(Call::Kind::kOffer, object, attributes, "",
                 [&](core::Ownership& o) { return o.Offer(object, attributes); });
 }
 
 void Federate::Acquire(ObjectId object, const Attributes& attributes) {
-  impl_->Owning(object, attributes,
+  impl_->Owning(Call::Kind::kAcquire, object, attributes, "",
                 [&](core::Ownership& o) { return o.Acquire(object, attributes); });
 }
 
 void Federate::Transfer(ObjectId object, std::string_view to, const Attributes& attributes) {
-  impl_->Owning(object, attributes,
+  impl_->Owning(Call::Kind::kTransfer, object, attributes, to,
                 [&](core::Ownership& o) { return o.Transfer(object, to, attributes); });
 }
 
 bool Federate::Owns(ObjectId object, std::string_view attribute) const {
   const sdk::Driver::Lock lock = impl_->driver.Acquire();
+  if (!attribute.empty()) Check(impl_->classes.CheckAttributes(object, {std::string(attribute)}));
   return impl_->engine.ownership().Owns(object, attribute);
 }
 

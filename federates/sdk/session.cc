@@ -278,9 +278,11 @@ void Session::WatchViews() {
   v1::MemberRef ref;
   ref.set_federation(assignment_.federation());
   ref.set_member(ticket_.response.member());
-  Fail(client_->Watch(&rpc::Registry::Watch, ref, [&](const v1::View& view) {
+  Fail(client_->Watch(&rpc::Registry::Watch, ref, [&](v1::View view) {
     const Driver::Lock lock = driver_->Acquire();
     if (view.number() <= view_.number()) return true;
+    // What was sent just before a failure is what one most wants to see.
+    if (assignment_.role().terms().recorder()) view.clear_error();
     const absl::Status status = core::CheckView(view, ref.member());
     if (status.ok()) {
       view_ = view;
@@ -366,6 +368,7 @@ void Session::Abandon(const std::string& reason) {
 }
 
 bool Session::RegulatorsHaveGone() const {
+  if (assignment_.role().terms().recorder()) return false;  // Its launcher tells it when to stop.
   const core::TimeKeeper& time = driver_->engine().time();
   return view_.closed() || (seen_regulator_ && time.started() && time.Bound().IsForever());
 }

@@ -29,10 +29,13 @@ constexpr Duration kFirstOwnerGrace = 60s;
 constexpr int kMaxSeats = 4096;
 
 bool IsObserver(const v1::Seat& seat) { return seat.role().terms().observer(); }
+bool IsDispensable(const v1::Seat& seat) {
+  return IsObserver(seat) && !seat.role().terms().recorder();
+}
 bool HasYetToJoin(const v1::Seat& seat) { return seat.state() < v1::Seat::STATE_READY; }
 // Whether the run cannot go on without it.
 bool IsAwaited(const v1::Seat& seat) {
-  return HasYetToJoin(seat) && !IsObserver(seat) &&
+  return HasYetToJoin(seat) && !IsDispensable(seat) &&
          (!seat.role().late() || (seat.incarnation() > 1 && seat.role().launched()));
 }
 
@@ -296,7 +299,7 @@ void TaskGroup::Lose(v1::Seat& seat, const std::string& reason, Instant now) {
   seat.set_error(model::AsUtf8(reason));
   const std::string& name = seat.role().name();
   const v1::LossPolicy policy = seat.role().terms().on_loss();
-  if (IsObserver(seat) || policy == v1::LOSS_POLICY_CONTINUE) return;
+  if (IsDispensable(seat) || policy == v1::LOSS_POLICY_CONTINUE) return;
   if (policy != v1::LOSS_POLICY_RESTART || finished) {
     Fail(absl::StrCat(name, " was lost: ", reason));
   } else if (seat.incarnation() > kMaxRestarts) {

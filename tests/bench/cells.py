@@ -119,6 +119,18 @@ def without_peers() -> Iterator[Cell]:
         )
         yield Cell(place, "phold", 4, "events_in_all_per_second")
         yield Cell(place, "fanout", 2, MESSAGES, 1 << 20)
+        recorded = ("--recorded",)
+        yield Cell(
+            place,
+            "fanout",
+            2,
+            MESSAGES,
+            flags=recorded,
+            least_seconds=3,
+            aim="500k",
+            target=lambda _: 500_000,
+        )
+        yield Cell(place, "lockstep", 4, STEPS, flags=recorded)
         for compute in ("50us", "1ms"):
             yield Cell(place, "lockstep", 4, STEPS, flags=("--compute", compute))
 

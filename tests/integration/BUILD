@@ -1,3 +1,4 @@
+load("//tools:python.bzl", "lrd_python_test")
 load("//tools:rules.bzl", "lrd_binary", "lrd_integration_test", "lrd_library")
 
 package(default_testonly = True)
@@ -291,4 +292,14 @@ lrd_integration_test(
 lrd_binary(
     name = "crowd",
     deps = ["//federates/sdk"],
+)
+
+lrd_python_test(
+    name = "recordings_test",
+    data = [
+        "gossip.py",
+        "//federates/combat",
+        "//federates/python:cars.xml",
+        "//federates/python:package",
+    ],
 )

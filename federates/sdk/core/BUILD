@@ -173,6 +173,11 @@ lrd_library(
 
 lrd_library(
     name = "records",
+    visibility = [
+        "//federates/recorder:__pkg__",
+        "//federates/sdk:__pkg__",
+        "//tests:__subpackages__",
+    ],
     deps = [
         "//federates/sdk:api",
         "//model:tag",

@@ -68,6 +68,10 @@ class Engine {
 
   // Sends never block. While IsBacklogged(), the model should wait before it sends more.
   Outbox& outbox() { return parts_.outbox; }
+  // After the start: an interaction in receive order that is no part of the model's state.
+  void Note(uint32_t class_id, std::string_view payload) {
+    parts_.publisher.Write({.class_id = class_id, .payload = payload}, {});
+  }
   bool IsBacklogged() const { return parts_.transport && parts_.transport->IsBacklogged(); }
 
   // Whether it is time to Update(), after a run of sends.

@@ -74,7 +74,7 @@ bool Greeter::ShouldAnswer() {
     if (peer.loss) {
       // The lost member's successor must start after the tag that is still being agreed.
       if (!peer.loss->settled) return false;
-    } else if (!peer.hello && !peer.answered && !(peer.observer && grace_over)) {
+    } else if (!peer.hello && !peer.answered && !(peer.dispensable && grace_over)) {
       all_heard = false;
     }
   }

@@ -92,6 +92,7 @@ void Membership::Add(const v1::Member& member) {
   Peer& peer = parts_.peers.Add(member.id(), member.name());
   peer.regulating = member.regulating();
   peer.observer = member.terms().observer();
+  peer.dispensable = peer.observer && !member.terms().recorder();
   peer.source = parts_.inbox.Open(peer.name);
   if (member.terms().bequeaths()) parts_.subscriber.AddBequeather(peer.name);
   if (peer.regulating) parts_.time.AddRegulator(peer.id);
@@ -100,7 +101,7 @@ void Membership::Add(const v1::Member& member) {
       {.key = DataKey(network_.federation_key, member),
        .datagram_size = std::min<size_t>(network_.datagram_size, member.datagram_size()),
        .distant = member.data_address().ip() != network_.ip,
-       .observer = peer.observer},
+       .observer = peer.dispensable},
       parts_.now);
 }
 

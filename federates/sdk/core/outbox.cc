@@ -17,6 +17,8 @@ absl::Status NoSuchObject() {
       "this federate does not own that object: it never did, removed it or gave it away");
 }
 
+std::string NameOfNumber(uint64_t number) { return absl::StrCat("#", number); }
+
 }  // namespace
 
 Outbox::Outbox(std::string name, std::string id_prefix, bool regulating, size_t max_bytes,
@@ -46,7 +48,7 @@ absl::StatusOr<uint64_t> Outbox::Register(uint32_t class_id, std::string_view na
   Event event{.kind = Kind::kDiscover, .class_id = class_id};
   LRD_RETURN_IF_ERROR(Prepare(event, fields, std::nullopt));
   uint64_t& unnamed = is_repeating() ? *repeated_registrations_ : unnamed_objects_;
-  const std::string chosen = name.empty() ? absl::StrCat("#", ++unnamed) : std::string(name);
+  const std::string chosen = name.empty() ? NameOfNumber(++unnamed) : std::string(name);
   event.object = net::Hash64({id_prefix_, chosen});
   if (is_repeating()) return event.object;
   if (given_.contains(event.object)) {
@@ -67,6 +69,8 @@ absl::StatusOr<uint64_t> Outbox::Register(uint32_t class_id, std::string_view na
   Submit(event, fields);
   return event.object;
 }
+
+std::string Outbox::LastNumber() const { return NameOfNumber(unnamed_objects_); }
 
 absl::Status Outbox::Update(uint64_t object, Fields fields, const std::optional<Duration>& at) {
   if (is_repeating()) [[unlikely]] {
@@ -237,6 +241,7 @@ Tag Outbox::Earliest() const {
 
 void Outbox::Submit(const Event& event, Fields fields) {
   last_was_timestamped_ = event.timestamped;
+  last_tag_ = {event.tag.time, event.tag.microstep};
   const bool stamped = time_->started() && !(event.timestamped && time_->awaiting_event());
   if (stamped && !frozen_ && (!event.timestamped || event.tag == time_->firm())) [[likely]] {
     publisher_->Write(event, fields);

@@ -92,6 +92,10 @@ class Outbox {
   // The earliest tag that a send may name.
   Tag Earliest() const;
   bool last_was_timestamped() const { return last_was_timestamped_; }
+  // Of the last event. Stamp() may yet raise it.
+  Tag last_tag() const { return last_tag_; }
+  // The name of the last object that was registered without one.
+  std::string LastNumber() const;
 
   // Before the start, and while waiting for the next event, the time of a send is not yet known.
   // This gives such events their tag, once it is.
@@ -133,6 +137,7 @@ class Outbox {
   size_t stored_bytes_ = 0;
   Duration clock_time_{0};
   bool last_was_timestamped_ = false;
+  Tag last_tag_;
 
   ObjectTable<Object> objects_;
   // Objects whose removal is held, so that one registered under the same name comes after it.

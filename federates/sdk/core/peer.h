@@ -21,6 +21,7 @@ struct Peer {
   const std::string* name = nullptr;
   bool regulating = false;
   bool observer = false;
+  bool dispensable = false;  // An observer that is not the recorder, and so is never waited for.
 
   // ---- The greeting.
   std::optional<std::vector<Publisher::Subscription>> hello;  // Received, and not yet answered.
