@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <chrono>
 #include <filesystem>
 
@@ -141,8 +142,8 @@ absl::StatusOr<int> Conduct(const Plan& plan, const Flags& flags, const RecordOp
   LRD_ASSIGN_OR_RETURN(const RunRecord run, RunRecorded(plan, cluster, signals, options, record));
   LRD_ASSIGN_OR_RETURN(const int status, conclude(run, options));
   if (run.recorded && !flags.record.path.empty())
-    absl::FPrintF(stderr, "lrd: recorded %d events; watch them with: lrd monitor %s\n",
-                  *run.recorded, ShellWord(record.path));
+    absl::FPrintF(stderr, "lrd: recorded %d events; to watch them:\n  %s monitor %s\n",
+                  *run.recorded, ShellWord(program_invocation_name), ShellWord(record.path));
   if (monitor != nullptr && run.signal == 0 && isatty(STDERR_FILENO) != 0) {
     std::fflush(stdout);
     absl::FPrintF(stderr, "lrd: the page stays up until Ctrl-C\n");

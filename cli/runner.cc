@@ -272,7 +272,7 @@ absl::StatusOr<RunRecord> RunFederation(const Plan& plan, const Cluster& cluster
   LRD_ASSIGN_OR_RETURN(auto client, cluster.NewClient());
   LRD_ASSIGN_OR_RETURN(const v1::Group group, Announce(plan, *client));
   for (const auto& prepare : options.on_announced) {
-    const absl::Status status = prepare(group.federation());
+    absl::Status status = prepare(group.federation());
     if (status.ok()) continue;
     StopGroup(*client, group.federation(), std::string(status.message())).IgnoreError();
     return status;

@@ -44,6 +44,7 @@ struct Call {
     kReachedEvent,
   };
   enum Flag : uint8_t {
+    kNone = 0,
     kTimestamped = 1,  // Also of a published class, and of a federate that joins as regulating.
     kConstrained = 2,
     kOnMessage = 4,  // The callbacks of a subscription.

@@ -278,7 +278,7 @@ Class Federate::Publish(std::string_view class_name, Order order) {
     id = Check(impl_->classes.Publish(class_name, order));
     const core::Publisher::Class& published = *impl_->engine.parts().publisher.Find(id);
     impl_->journal.Add({.kind = Call::Kind::kPublish,
-                        .flags = published.timestamped ? Call::kTimestamped : Call::Flag(),
+                        .flags = published.timestamped ? Call::kTimestamped : Call::kNone,
                         .class_name = published.name});
   });
   return Class{id};
@@ -309,7 +309,7 @@ void Federate::Unsubscribe(std::string_view class_name) {
 
 void Federate::OnDeparture(std::function<void(const Departure&)> callback) {
   const Call call{.kind = Call::Kind::kOnDeparture,
-                  .flags = callback ? Call::kOnMessage : Call::Flag()};
+                  .flags = callback ? Call::kOnMessage : Call::kNone};
   impl_->dispatcher.set_on_departure(std::move(callback));
   const sdk::Driver::Lock lock = impl_->driver.Acquire();
   impl_->journal.Add(call);

@@ -32,7 +32,7 @@ void Journal::WriteMessage(Kind kind, uint32_t class_id, ObjectId object, Fields
   if (outbox.is_repeating()) return;
   const std::string number = kind == Kind::kDiscover && name.empty() ? outbox.LastNumber() : "";
   Write({.kind = kind,
-         .flags = outbox.last_was_timestamped() ? Call::kTimestamped : Call::Flag(),
+         .flags = outbox.last_was_timestamped() ? Call::kTimestamped : Call::kNone,
          .tag = outbox.last_tag(),
          .object = object,
          .class_name = engine_.parts().publisher.Find(class_id)->name,

@@ -1,4 +1,4 @@
-"""A federate for the tests of replay: all that it does depends on all that it has seen, in order."""
+"""A federate for the tests of replay: all that it does depends on all that it has seen."""
 
 import contextlib
 import random

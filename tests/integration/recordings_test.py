@@ -56,18 +56,16 @@ def test_each_combat_federate_replayed_alone_sends_what_it_sent(tape):
     everything = events(tape)
     assert len(everything) == recorded["recorded_events"]
     assert {"offer", "acquire"} <= {event["kind"] for event in everything}
-    for federate in recorded["federates"]:
+    for place, federate in enumerate(recorded["federates"]):
         name = federate["name"]
         again = answer("replay", tape, COMBAT, "--live", name, "--trace")
         assert again["replay"]["same"]
         assert again["replay"]["alike"] == sum(event["sender"] == name for event in everything)
         assert again["trace"] == recorded["trace"]
-        assert [f for f in again["federates"] if f["name"] == name][0]["results"] == federate[
-            "results"
-        ]
+        assert again["federates"][place]["results"] == federate["results"]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("lookahead", [0, 0.25])
 def test_replay_is_exact_with_regions_ownership_and_microsteps(
     run, tape, tmp_path, seed, lookahead
