@@ -90,7 +90,7 @@ float Encoder::HeadingOf(const Placed& placed) const {
 Json Encoder::EndToJson(const Engagement::End& end) const {
   const Object* object = end.location ? nullptr : ObjectOf(end);
   const Json at = ToJson(object == nullptr ? end.location : scene_.Locate(*object));
-  if (at.is_null()) return at;
+  if (at.is_null()) return nullptr;
   return {{"at", at}, {"serial", object == nullptr ? 0 : object->serial}};
 }
 

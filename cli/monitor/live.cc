@@ -42,7 +42,7 @@ Live::~Live() {
 absl::StatusOr<std::unique_ptr<Live>> Live::Start(const cli::Whereabouts& where,
                                                   const std::string& federation) {
   std::unique_ptr<Live> live(new Live(where));
-  const absl::Status connected = live->Connect();
+  absl::Status connected = live->Connect();
   // A mistake in the flags will not mend itself.
   if (!connected.ok() && (!federation.empty() || absl::IsInvalidArgument(connected)))
     return connected;

@@ -221,6 +221,52 @@ def test_a_recording_plays_and_seeks_both_ways(start, watch):
     page.wait(lambda: 0 < page.seconds() < 600)
 
 
+def test_in_a_recording_objects_go_with_the_federate_that_holds_them(run, start, watch, tmp_path):
+    seller = """
+car = f.publish("Car")
+f.on_ownership(lambda news: None)
+f.register(car, "kept")
+f.offer(f.register(car, "sold"))
+f.advance_to(5)
+"""
+    buyer = """
+f.publish("Car")
+f.subscribe("Car", lambda message: None)
+def buy(news):
+    if news.kind == lrd.OwnershipKind.OFFERED:
+        f.acquire(news.object)
+f.on_ownership(buy)
+"""
+    crasher = """
+wreck = f.register(f.publish("Car"), "wreck")
+for t in f.steps(until=15):
+    f.update(wreck, {"age": t})
+__import__("os")._exit(1)
+"""
+    federates = {
+        "seller": model(seller),
+        "buyer": model(buyer + IDLE),
+        "crasher": {**model(crasher), "on_loss": "continue"},
+    }
+    recording = tmp_path / "sale.lrd"
+    run(federates, flags=["--record", recording, "--monitor"], until="20s").results("buyer")
+    page = watch(start("monitor", recording))
+    page.wait_for_text("#until", "of 20 s")
+
+    def expect(seconds, *names):
+        page.slide_to(seconds)
+        page.wait(lambda: {row[0] for row in page.rows("#objects")} == set(names))
+
+    expect(20, "sold")
+    statuses = {row[0]: row[2].split()[0] for row in page.rows("#federates")}
+    assert statuses == {"buyer": "finished", "crasher": "lost", "seller": "finished"}
+    expect(4, "kept", "sold", "wreck")
+    expect(8, "sold", "wreck")
+
+    refused = start("monitor", "federation.yaml")
+    assert refused.process.wait(30) == 2 and "not an LRD recording" in refused.log.read_text()
+
+
 def test_names_stay_text(run, start, watch):
     hostile = f"""
 markup = {MARKUP!r}

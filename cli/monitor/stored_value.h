@@ -36,7 +36,7 @@ class StoredValue {
 
   // Roughly, what it takes of the heap.
   size_t heap_size() const {
-    return contents_.size() < sizeof contents_ / 2 ? 0 : contents_.size();
+    return contents_.capacity() > std::string().capacity() ? contents_.capacity() : 0;
   }
 
  private:

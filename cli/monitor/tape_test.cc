@@ -2,7 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include <random>
 #include <string>
 #include <thread>
 #include <vector>
@@ -59,9 +58,9 @@ TEST(TapeTest, ASeekInEitherDirectionGivesTheSceneAsItWas) {
   const auto tape = *Tape::Create(kLimits);
   Fill(*tape);
   EXPECT_GT(tape->keyframe_bytes(), kLimits.keyframe_bytes / 4);
-  std::mt19937 random(1);
+
   for (int seek = 0; seek < 200; ++seek) {
-    const int step = random() % kSteps;
+    const int step = seek * seek * 37 % kSteps;
     ASSERT_EQ(FrameAt(*tape, seconds(step)), frames[step]) << step;
   }
   for (int step = 0; step < kSteps; ++step)
