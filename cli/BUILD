@@ -55,6 +55,7 @@ lrd_library(
         ":federation_file",
         ":follower",
         ":progress",
+        "//cli/monitor:name",
         "//model:text",
         "//net:crypto",
         "//net:signals",

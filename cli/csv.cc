@@ -22,7 +22,8 @@ std::string CsvField(const Json& value) {
   std::string text = value.is_string() ? value.get<std::string>() : value.dump();
   if (value.is_primitive() && !value.is_string()) return text == "null" ? "" : text;
   const size_t first = text.find_first_not_of(' ');
-  if (first != std::string::npos && absl::StrContains("=+-@\t\r\n", text[first]) && !AsNumber(text))
+  if (first != std::string::npos && absl::StrContains("=+-@\t\r\n", text[first]) &&
+      !AsNumber(text) && text != "-Infinity")
     text.insert(0, "'");
   if (text.find_first_of(",;\"\t\r\n") == std::string::npos) return text;
   return absl::StrCat("\"", absl::StrReplaceAll(text, {{"\"", "\"\""}}), "\"");

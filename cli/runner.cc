@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "cli/console.h"
 #include "cli/follower.h"
+#include "cli/monitor/name.h"
 #include "cli/progress.h"
 #include "model/text.h"
 #include "net/crypto.h"
@@ -117,7 +118,7 @@ class Runner {
       on_nodes_ = std::ranges::any_of(
           news.group->seats(), [](const v1::Seat& s) { return !s.node().empty() && !s.exited(); });
       if (record_.group.phase() != v1::Group::PHASE_FAILED) {
-        record_.group = *std::move(news.group);
+        record_.group = monitor::WithoutMonitors(*std::move(news.group));
         OnGroup();
       }
     }

@@ -18,6 +18,7 @@ lrd_library(
 lrd_library(
     name = "name",
     visibility = ["//tools:above_products"],
+    deps = ["//proto:task_group_proto"],
 )
 
 # Each file of the page, as a name and a raw string.
@@ -104,6 +105,7 @@ lrd_library(
         "//cli:progress",
         "//cli:status",
         "//cli:summary",
+        "//federates/sdk:call",
         "//net:status",
         "//proto:client",
         "//proto:task_group_proto",

@@ -11,6 +11,7 @@
 #include "cli/progress.h"
 #include "cli/status.h"
 #include "cli/summary.h"
+#include "federates/sdk/call.h"
 #include "net/status.h"
 #include "proto/client.h"
 
@@ -28,29 +29,14 @@ constexpr Duration kEagerInterval = 20ms;
 constexpr Duration kEagerTime = 2s;
 constexpr Duration kUsualJoinTime = 3s;
 constexpr Duration kStuckTime = 1s;
-// Short of the registry's limit by enough for several monitors.
-constexpr int kMostSeats = 1016;
 
 bool IsOver(const v1::Group& group) { return group.phase() >= v1::Group::PHASE_FINISHED; }
 
-v1::Group WithoutMonitors(v1::Group group) {
-  auto& seats = *group.mutable_seats();
-  seats.erase(std::remove_if(seats.begin(), seats.end(),
-                             [](const v1::Seat& seat) {
-                               return seat.role().terms().observer() &&
-                                      seat.role().name().starts_with(kNamePrefix);
-                             }),
-              seats.end());
-  return group;
-}
-
-// The registry refuses whoever comes last to a full federation, or from another network than the
-// members'. That must be the monitor, and never a federate.
+// Only then can the registry tell it that it is on the wrong network.
 bool MayJoin(const v1::Group& group) {
-  return group.seats_size() <= kMostSeats &&
-         std::ranges::any_of(group.seats(), [](const v1::Seat& seat) {
-           return seat.state() == v1::Seat::STATE_READY && !seat.role().terms().observer();
-         });
+  return std::ranges::any_of(group.seats(), [](const v1::Seat& seat) {
+    return seat.state() == v1::Seat::STATE_READY && !seat.role().terms().observer();
+  });
 }
 
 int64_t Furthest(const v1::TimeStatus& times) {
@@ -131,6 +117,7 @@ void LiveRun::PollClasses() {
   std::vector<std::string> classes;
   for (const v1::Declaration& declaration : all->declarations())
     classes.insert(classes.end(), declaration.publishes().begin(), declaration.publishes().end());
+  std::erase(classes, sdk::kCallClass);
   std::unique_lock lock(mutex_);
   if (observer_ == nullptr) {
     if (!MayJoin(group_)) return;
@@ -207,8 +194,6 @@ std::vector<std::string> LiveRun::Warnings(const Observer::Progress& seen) const
     warnings.push_back(absl::StrCat("this is the last that was heard of the run: ", trouble_));
   } else if (!seen.trouble.empty()) {
     warnings.push_back(seen.trouble);
-  } else if (!seen.started && group_.seats_size() > kMostSeats) {
-    warnings.emplace_back("no objects are shown, since the run has no room for an observer");
   } else if (!seen.started && Now() > After(joined_, kUsualJoinTime)) {
     warnings.emplace_back("no objects yet, since not every member has answered the monitor");
   }
@@ -225,7 +210,7 @@ Json LiveRun::Describe() const {
   for (int index = 0; index < group_.seats_size(); ++index) {
     const v1::Role& role = group_.seats(index).role();
     Json& federate = run["federates"][index];
-    federate["observer"] = role.terms().observer();
+    federate["observer"] = role.terms().observer() && !role.terms().recorder();
     federate["rates"] = ToJson(ended ? Traffic::Rates() : traffic_.RatesOf(role.name()));
   }
   Json history = Json::array();

@@ -16,6 +16,8 @@ constexpr uint64_t kEventsForEachNotice = 1 << 16;
 }  // namespace
 
 Playback::Outline::Bucket& Playback::Outline::BucketAt(Time time) {
+  // In whole steps, or a steady stream would seem to come and go.
+  if (time > begin && !std::exchange(has_stepped, true)) bucket_width = time - begin;
   while (std::cmp_greater_equal((time - begin) / bucket_width, buckets.size())) {
     const auto narrow = std::exchange(buckets, {});
     for (size_t i = 0; i < narrow.size(); ++i) {

@@ -44,6 +44,7 @@ class Playback final : public Source {
     std::string trouble;
     Time begin{0};
     Time end{0};
+    bool has_stepped = false;
     Time bucket_width{1};
     std::array<Bucket, 256> buckets;
     std::map<std::string, Time> lost;  // By name, when it last was.

@@ -17,8 +17,8 @@ using recorder::Recording;
 constexpr size_t kLongestLine = 1000;
 
 auto Essence(const Event& e) {
-  return std::tie(e.call.tag, e.message.sender, e.call.kind, e.call.flags, e.call.class_name,
-                  e.call.object, e.call.name, e.call.fields);
+  return std::tuple(e.by_clock ? model::Tag() : e.call.tag, e.message.sender, e.call.kind,
+                    e.call.flags, e.call.class_name, e.call.object, e.call.name, e.call.fields);
 }
 
 absl::StatusOr<const Event*> NextOf(Recording::Reader& reader, const Names& federates) {

@@ -6,6 +6,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "cli/csv.h"
 #include "cli/recordings/events.h"
@@ -92,8 +93,9 @@ void VisitCells(const Json& event, CellVisitor visit) {
     }
     for (const auto& [name, value] : part.get_ref<const Json::object_t&>()) {
       const bool taken =
+          name.starts_with("values.") ||
           std::ranges::count(kFixedColumns, name) + std::ranges::count(kOccasionalColumns, name) !=
-          0;
+              0;
       VisitValue(taken ? "values." + name : name, value, visit);
     }
   }
@@ -130,6 +132,8 @@ absl::Status PrintCsv(Recording& recording, const Selection& selection) {
 absl::Status Export(const std::string& path, const ExportOptions& options) {
   LRD_ASSIGN_OR_RETURN(const auto recording, Recording::Open(path));
   LRD_ASSIGN_OR_RETURN(const Selection selection, Select(*recording, options));
+  if (!recording->is_whole())
+    absl::FPrintF(stderr, "lrd: %s breaks off: its run failed, or is still going\n", path);
   LRD_RETURN_IF_ERROR(options.format == "csv"
                           ? PrintCsv(*recording, selection)
                           : ForEach(*recording, selection,

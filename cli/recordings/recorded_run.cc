@@ -67,11 +67,10 @@ absl::StatusOr<RunRecord> RunRecorded(Plan plan, const Cluster& cluster, net::Si
   });
   LRD_ASSIGN_OR_RETURN(RunRecord run, RunFederation(plan, cluster, signals, options));
   HideRecorder(run);
-  const bool finished = run.group.phase() == v1::Group::PHASE_FINISHED;
-  const absl::StatusOr<uint64_t> events = recorder->Finish(finished);
+  const absl::StatusOr<uint64_t> events = recorder->Finish(run.group);
   if (events.ok()) {
     run.recorded = *events;
-  } else if (finished) {
+  } else if (run.group.phase() == v1::Group::PHASE_FINISHED) {
     run.group.set_phase(v1::Group::PHASE_FAILED);
     run.group.set_error(
         absl::StrCat("cannot finish ", record.path, ": ", events.status().message()));

@@ -39,7 +39,7 @@ v1::Settings SettingsOf(const Recording& recording, rpc::Chunks& attachments) {
     *settings.add_fom() = rpc::CutUp(model::AsUtf8(module.name), module.text, attachments);
   // A run with no end of its own would go on for ever once its stand-ins fall silent.
   const auto members = std::views::values(recording.members());
-  if (!settings.has_until_ns() && !std::ranges::all_of(members, &Recording::Member::gone))
+  if (!settings.has_until_ns() && !recording.is_whole())
     settings.set_until_ns(std::ranges::max(members, {}, &Recording::Member::last).last.count());
   return settings;
 }
@@ -119,11 +119,14 @@ absl::StatusOr<int> JudgeReplay(Recording& recording, const std::string& again, 
   if (live.empty() || run.signal != 0 || !run.recorded) return PrintSummary(run, json, to);
   LRD_ASSIGN_OR_RETURN(const auto replayed, Recording::Open(again));
   LRD_ASSIGN_OR_RETURN(Comparison result, Compare(recording, *replayed, live));
-  const auto breaks_off = [&](const Recording& each) {
+  const auto any_live = [&](const Recording& each, bool cut_short) {
     return std::ranges::any_of(std::views::values(each.members()), [&](const auto& member) {
-      return live.contains(member.name) && !member.gone;
+      return live.contains(member.name) && !(cut_short && member.resigned);
     });
   };
+  const auto breaks_off = [&](const Recording& each) { return any_live(each, /*cut_short=*/true); };
+  // If none has started, the summary says why.
+  if (!any_live(*replayed, /*cut_short=*/false)) return PrintSummary(run, json, to);
   // How much of a crashing federate's last step gets out differs from run to run.
   const bool broke_off = breaks_off(recording);
   if (broke_off && (result.first.is_null() || (result.second.is_null() && breaks_off(*replayed))))

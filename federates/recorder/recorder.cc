@@ -46,7 +46,7 @@ void Recorder::Run(const std::stop_token& stop) try {
   });
   federate_.OnDeparture([&](const Departure& departure) {
     if (departure.kind == Departure::Kind::kLost || departure.kind == Departure::Kind::kRestarting)
-      status_.Update(writer_->AddLoss(departure.name));
+      status_.Update(writer_->AddLoss(departure.name, departure.complete_before));
   });
   for (Instant committed = Now(); status_.ok();) {
     const bool last = stop.stop_requested();
@@ -63,12 +63,16 @@ void Recorder::Run(const std::stop_token& stop) try {
   federate_.Abandon(trouble_);
 }
 
-absl::StatusOr<uint64_t> Recorder::Finish(bool finished) {
+absl::StatusOr<uint64_t> Recorder::Finish(const v1::Group& ended) {
   thread_.request_stop();
   thread_.join();
+  for (const v1::Seat& seat : ended.seats()) {
+    if (seat.state() == v1::Seat::STATE_LOST && status_.ok())
+      status_ = writer_->AddLoss(seat.role().name(), kForever);
+  }
   status_.Update(writer_->Close());
   LRD_RETURN_IF_ERROR(status_);
-  if (finished && !writer_->is_whole())
+  if (ended.phase() == v1::Group::PHASE_FINISHED && !writer_->is_whole())
     return absl::DataLossError("the end of the run is missing: " + trouble_);
   return writer_->events();
 }

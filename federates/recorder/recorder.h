@@ -26,9 +26,9 @@ class Recorder {
   static absl::StatusOr<std::unique_ptr<Recorder>> Start(Options where,
                                                          std::unique_ptr<Writer> writer);
 
-  // Call this once the others have gone. Returns the number of events. If the run has `finished`,
-  // it is an error that any federate's last call is missing.
-  absl::StatusOr<uint64_t> Finish(bool finished);
+  // Call this once the run has ended, and the others have gone. Returns the number of events.
+  // Unless the run has failed, it is an error that any federate's last call is missing.
+  absl::StatusOr<uint64_t> Finish(const v1::Group& ended);
 
  private:
   Recorder(const Options& options, std::unique_ptr<Writer> writer);

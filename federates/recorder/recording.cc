@@ -1,5 +1,7 @@
 #include "federates/recorder/recording.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 
@@ -39,12 +41,16 @@ std::string_view KindName(Kind kind) {
 bool IsRecording(const std::string& path) { return CheckIsRecording(path).ok(); }
 
 absl::StatusOr<std::unique_ptr<Recording>> Recording::Open(const std::string& path) {
-  LRD_RETURN_IF_ERROR(CheckIsRecording(path));
+  if (const absl::Status status = CheckIsRecording(path); !status.ok())
+    return absl::InvalidArgumentError(status.message());
   LRD_ASSIGN_OR_RETURN(net::Database database, net::Database::Open(path));
   std::unique_ptr<Recording> recording(new Recording(path, std::move(database)));
-  if (const absl::Status status = recording->Load(); !status.ok())
-    return recording->Explain(status);
-  return recording;
+  absl::Status status = recording->Load();
+  if (status.ok()) return recording;
+  if (access((path + "-wal").c_str(), F_OK) == 0 && access((path + "-shm").c_str(), F_OK) != 0)
+    status = absl::UnknownError(absl::StrCat(
+        status.message(), "; copy it and its -wal file to a folder that can be written"));
+  return recording->Explain(status);
 }
 
 absl::Status Recording::Explain(const absl::Status& error) const {
@@ -95,9 +101,16 @@ absl::Status Recording::Load() {
         members_[row.Integer(0)] = {.name = std::string(row.Bytes(1)),
                                     .incarnation = static_cast<uint32_t>(row.Integer(2)),
                                     .regulating = (row.Integer(3) & sdk::Call::kTimestamped) != 0,
+                                    .constrained = (row.Integer(3) & sdk::Call::kConstrained) != 0,
                                     .gone = last == Kind::kResign || last == Kind::kLost,
+                                    .resigned = last == Kind::kResign,
                                     .last = Time(row.Integer(5))};
       });
+}
+
+bool Recording::is_whole() const {
+  return !members_.empty() &&
+         std::ranges::all_of(members_, [](const auto& entry) { return entry.second.gone; });
 }
 
 std::vector<std::string> Recording::ClassNames() const {
@@ -152,6 +165,7 @@ absl::StatusOr<const Event*> Recording::Reader::Next() {
       .class_name = known->second.name,
       .name = rows_.Bytes(kName),
       .fields = rows_.Bytes(kFields)};
+  event_.by_clock = !member->second.regulating && !member->second.constrained;
   const bool is_message = event_.is_message();
   Message& message = event_.message = {
       .kind = is_message ? static_cast<Message::Kind>(call.kind) : Message::Kind::kInteraction,

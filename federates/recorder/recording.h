@@ -32,6 +32,7 @@ struct Event {
   bool is_message() const { return call.kind <= Kind::kRemove; }
 
   sdk::Call call;
+  bool by_clock = false;  // Its sender had no time of its own, so its time does not repeat.
   // As a subscriber to its own class would get it, and always with the object's name. Unless
   // is_message(), it has only the sender, the time, the class, the object and any region.
   Message message;
@@ -51,8 +52,10 @@ class Recording {
     std::string name;
     uint32_t incarnation = 1;
     bool regulating = false;
+    bool constrained = false;
     bool gone = false;  // Its calls end with its resignation or its loss.
-    Time last{0};       // Of its last call.
+    bool resigned = false;
+    Time last{0};  // Of its last call.
   };
 
   class Reader {
@@ -87,6 +90,8 @@ class Recording {
   const sdk::Schema* schema() const { return schema_.get(); }
   // By id.
   const std::map<int64_t, Member>& members() const { return members_; }
+  // Whether it ends with the run: no federate was cut short by a failure, or is still going.
+  bool is_whole() const;
   std::vector<std::string> ClassNames() const;
 
   // The events, in the order of their delivery: by tag, the sender's name, and its own order. Those

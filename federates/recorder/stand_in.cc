@@ -1,6 +1,7 @@
 #include "federates/recorder/stand_in.h"
 
 #include <algorithm>
+#include <chrono>
 #include <ranges>
 
 #include "absl/container/flat_hash_map.h"
@@ -17,6 +18,9 @@ namespace {
 using model::Tag;
 using sdk::Call;
 using Kind = Call::Kind;
+
+// Time for the others to take what a stand-in has sent, before it is lost.
+constexpr Duration kLastWords = std::chrono::milliseconds(100);
 
 Field FieldOf(const Value& value, bool has_model) {
   switch (value.type) {
@@ -44,7 +48,8 @@ class Player {
         has_model_(has_model),
         was_regulating_(was_regulating) {}
 
-  absl::Status Run();
+  // A loss that would fail the run is left out, since the live federates have yet to get there.
+  absl::Status Run(bool may_be_lost);
 
  private:
   void Fetch();
@@ -77,7 +82,7 @@ void Player::Fetch() {
   next_ = next.value_or(nullptr);
 }
 
-absl::Status Player::Run() {
+absl::Status Player::Run(bool may_be_lost) {
   for (Fetch(); next_ != nullptr;) {
     const Kind kind = next_->call.kind;
     const Tag tag = next_->call.tag;
@@ -100,8 +105,11 @@ absl::Status Player::Run() {
       federate_.Synchronize(label);
     } else if (kind == Kind::kResign) {
       return absl::OkStatus();
-    } else if (kind == Kind::kLost) {
-      return absl::AbortedError("so it was in the recording");
+    } else if (kind == Kind::kLost && may_be_lost) {
+      // Its last grant may not have been recorded.
+      AdvanceTo({tag.time - federate_.lookahead()}, /*by_events=*/false);
+      for (const Instant end = Now() + kLastWords; Now() < end;) federate_.Poll(end - Now());
+      return absl::AbortedError("it was lost in the recording");
     } else {
       TryNext();
     }
@@ -229,15 +237,12 @@ absl::Status StandIn(Recording& recording, Options where) try {
   };
   if (find(1) == members.end())
     return absl::NotFoundError(absl::StrCat(recording.path(), " has no federate ", where.name));
-  LRD_ASSIGN_OR_RETURN(Recording::Reader first, recording.ReadCalls(find(1)->first));
-  LRD_ASSIGN_OR_RETURN(const Event* join, first.Next());
   // One that only followed the run now holds the others back, so that what it sent reaches them at
   // about the same time as it did.
   const bool was_regulating = find(1)->second.regulating;
   where.regulating =
       std::ranges::any_of(std::views::values(members), &Recording::Member::regulating);
-  where.constrained =
-      (join->call.flags & Call::kConstrained) != 0 || where.regulating != was_regulating;
+  where.constrained = find(1)->second.constrained || where.regulating != was_regulating;
   where.lookahead = Time(1);
   // The federate that is being debugged may stand still for long, and the recorded one kept within
   // its own limits.
@@ -249,7 +254,10 @@ absl::Status StandIn(Recording& recording, Options where) try {
   if (member == members.end()) return absl::OkStatus();
   LRD_ASSIGN_OR_RETURN(Recording::Reader calls, recording.ReadCalls(member->first));
   Player player(&federate, std::move(calls), recording.schema() != nullptr, was_regulating);
-  absl::Status status = player.Run();
+  absl::Status status =
+      player.Run(std::ranges::any_of(recording.task().roster(), [&](const v1::Role& role) {
+        return role.name() == where.name && role.terms().on_loss() != v1::LOSS_POLICY_FAIL;
+      }));
   // While the player is still there for any callback.
   status.ok() ? federate.Resign() : federate.Abandon(status.message());
   return status;

@@ -1,6 +1,7 @@
 #include "federates/recorder/writer.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,7 +11,6 @@
 #include "absl/strings/str_cat.h"
 #include "federates/recorder/format.h"
 #include "federates/recorder/recording.h"
-#include "net/descriptor.h"
 #include "net/status.h"
 
 namespace lrd::recorder {
@@ -29,6 +29,9 @@ absl::Status CheckNewPath(const std::string& path, bool overwrite) {
   if (!IsRecording(path))
     return absl::InvalidArgumentError(path +
                                       " is not a recording, and will not be replaced by one");
+  if (const net::Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+      flock(file.get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    return absl::InvalidArgumentError("another run is recording to " + path);
   if (overwrite) return absl::OkStatus();
   return absl::InvalidArgumentError(path + " holds an earlier recording; --overwrite replaces it");
 }
@@ -38,12 +41,13 @@ absl::StatusOr<std::unique_ptr<Writer>> Writer::Create(
     const std::vector<model::FomModule>& modules) {
   LRD_RETURN_IF_ERROR(CheckNewPath(path, overwrite));
   if (overwrite) unlink(path.c_str());
-  if (!net::Descriptor(open(path.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666)).valid())
-    return absl::ErrnoToStatus(errno, "cannot make " + path);
-  // Those of an earlier recording under this name, which may still be running.
+  net::Descriptor claim(open(path.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666));
+  if (!claim.valid()) return absl::ErrnoToStatus(errno, "cannot make " + path);
+  flock(claim.get(), LOCK_EX | LOCK_NB);
+  // Those of an earlier recording under this name.
   for (const char* ending : {"-wal", "-shm"}) unlink((path + ending).c_str());
   LRD_ASSIGN_OR_RETURN(net::Database database, net::Database::Open(path));
-  std::unique_ptr<Writer> writer(new Writer(std::move(database)));
+  std::unique_ptr<Writer> writer(new Writer(std::move(claim), std::move(database)));
   LRD_RETURN_IF_ERROR(writer->SetUp(task, modules));
   return writer;
 }
@@ -114,13 +118,18 @@ absl::Status Writer::Add(std::string_view federate, const sdk::Call& call) {
   return insert_.Run();
 }
 
-absl::Status Writer::AddLoss(std::string_view federate) {
+absl::Status Writer::AddLoss(std::string_view federate, Duration promised) {
   const auto found = federates_.find(federate);
   if (found == federates_.end() || found->second.gone) return absl::OkStatus();
+  if (promised != model::kForever) found->second.latest.RaiseTo({promised});
   return Add(federate, {.kind = Kind::kLost, .tag = found->second.latest});
 }
 
-absl::Status Writer::Commit() { return database_.Run("COMMIT; BEGIN"); }
+absl::Status Writer::Commit() {
+  // Now and then, so that a copy of the file without its log lacks little.
+  const bool fold = commits_++ % 10 == 0;
+  return database_.Run(fold ? "COMMIT; PRAGMA wal_checkpoint(PASSIVE); BEGIN" : "COMMIT; BEGIN");
+}
 
 absl::Status Writer::Close() {
   LRD_RETURN_IF_ERROR(database_.Run("COMMIT"));

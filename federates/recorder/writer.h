@@ -11,12 +11,13 @@
 #include "absl/status/statusor.h"
 #include "federates/sdk/call.h"
 #include "model/fom_file.h"
+#include "net/descriptor.h"
 #include "net/sqlite.h"
 #include "proto/task_group.pb.h"
 
 namespace lrd::recorder {
 
-// Fails if the path is taken, unless it is by a recording and `overwrite` is set.
+// Fails if the path is taken, unless it is by a recording that has ended, and `overwrite` is set.
 absl::Status CheckNewPath(const std::string& path, bool overwrite);
 
 // Writes one recording. What has been committed survives a crash.
@@ -28,8 +29,9 @@ class Writer {
 
   // A federate's calls come in their order, starting with kJoin.
   absl::Status Add(std::string_view federate, const sdk::Call& call);
-  // It is placed at the federate's last time.
-  absl::Status AddLoss(std::string_view federate);
+  // It is placed at `promised`, up to which the others had been told that no more would come; or at
+  // the federate's last call, if that is later.
+  absl::Status AddLoss(std::string_view federate, Duration promised);
   absl::Status Commit();
   // Commits, and folds SQLite's log into the file.
   absl::Status Close();
@@ -45,18 +47,22 @@ class Writer {
     bool gone = false;
   };
 
-  explicit Writer(net::Database database) : database_(std::move(database)) {}
+  Writer(net::Descriptor claim, net::Database database)
+      : claim_(std::move(claim)), database_(std::move(database)) {}
 
   absl::Status SetUp(const v1::Task& task, const std::vector<model::FomModule>& modules);
   absl::Status AddFederate(std::string_view name, uint64_t incarnation);
   absl::StatusOr<int64_t> IdOfClass(std::string_view name);
 
+  // Locked. It outlives the database, since closing it would drop SQLite's own locks.
+  net::Descriptor claim_;
   net::Database database_;
   net::Statement insert_;
   absl::flat_hash_map<std::string, Federate> federates_;
   int64_t incarnations_ = 0;
   absl::flat_hash_map<std::string, int64_t> classes_ = {{"", 0}};
   uint64_t events_ = 0;
+  uint64_t commits_ = 0;
 };
 
 }  // namespace lrd::recorder

@@ -360,7 +360,10 @@ lrd_library(
 
 lrd_library(
     name = "call",
-    visibility = ["//federates/recorder:__pkg__"],
+    visibility = [
+        "//cli/monitor:__pkg__",
+        "//federates/recorder:__pkg__",
+    ],
     deps = [
         "//model:tag",
         "//net:bytes",

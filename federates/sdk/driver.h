@@ -63,7 +63,6 @@ class Driver {
   bool TakeCancel() {
     return cancelled_.load(std::memory_order_relaxed) && cancelled_.exchange(false);
   }
-  bool is_waiting() const { return waiting_; }
 
   // ---- For other threads.
 

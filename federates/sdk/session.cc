@@ -278,11 +278,14 @@ void Session::WatchViews() {
   v1::MemberRef ref;
   ref.set_federation(assignment_.federation());
   ref.set_member(ticket_.response.member());
-  Fail(client_->Watch(&rpc::Registry::Watch, ref, [&](v1::View view) {
+  Fail(client_->Watch(&rpc::Registry::Watch, ref, [&](const v1::View& view) {
     const Driver::Lock lock = driver_->Acquire();
     if (view.number() <= view_.number()) return true;
-    // What was sent just before a failure is what one most wants to see.
-    if (assignment_.role().terms().recorder()) view.clear_error();
+    // What was sent just before a failure or a loss is what one most wants to see.
+    if (assignment_.role().terms().recorder()) {
+      if (!view.error().empty()) return true;
+      driver_->Pump();
+    }
     const absl::Status status = core::CheckView(view, ref.member());
     if (status.ok()) {
       view_ = view;
@@ -356,6 +359,7 @@ void Session::Leave(v1::Outcome outcome) {
 void Session::Abandon(const std::string& reason) {
   {
     const Driver::Lock lock = driver_->Acquire();
+    driver_->Update();  // What it sent last may tell why it has to go.
     driver_->engine().Fail(absl::AbortedError(reason));
     if (!join_requested_ || left_) return;
   }

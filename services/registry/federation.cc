@@ -30,6 +30,10 @@ bool OnLoopback(const v1::Member& member) {
   return net::Address{member.data_address().ip()}.IsLoopback();
 }
 
+bool IsDispensable(const v1::Member& member) {
+  return member.terms().observer() && !member.terms().recorder();
+}
+
 }  // namespace
 
 Federation::Stored Federation::New(std::string key, Duration silence_timeout) {
@@ -68,6 +72,10 @@ absl::StatusOr<v1::JoinResponse> Federation::Join(const v1::JoinRequest& request
   v1::JoinResponse response;
   response.set_key(stored_.key());
   response.set_silence_timeout_ns(stored_.silence_timeout_ns());
+  std::vector<uint32_t> in_the_way;  // Observers, which must not keep a federate out.
+  const auto gives_way = [&](const v1::Member& m) {
+    return IsDispensable(m) && !IsDispensable(joiner);
+  };
   for (const v1::Member& member : view().members()) {
     if (member.join_id() == joiner.join_id()) {
       response.set_member(member.id());
@@ -79,16 +87,23 @@ absl::StatusOr<v1::JoinResponse> Federation::Join(const v1::JoinRequest& request
       return member.incarnation() < joiner.incarnation() ? absl::UnavailableError(taken)
                                                          : absl::AlreadyExistsError(taken);
     }
-    if (OnLoopback(member) != OnLoopback(joiner)) {
+    if (OnLoopback(member) == OnLoopback(joiner)) continue;
+    in_the_way.push_back(member.id());
+    if (!gives_way(member)) {
       return absl::FailedPreconditionError(
           absl::StrCat("only one of ", joiner.name(), " and ", member.name(),
                        " is on loopback; name an interface (--interface, or LRD_INTERFACE) for all "
                        "or for none"));
     }
   }
+  for (const uint32_t id : in_the_way)
+    Lose(id, absl::StrCat("it is on another network than ", joiner.name()));
   if (view().members_size() == kMaxMembers) {
-    return absl::ResourceExhaustedError(
-        absl::StrCat("a federation may have at most ", kMaxMembers, " members"));
+    const std::string limit =
+        absl::StrCat("a federation may have at most ", kMaxMembers, " members");
+    const auto observer = std::ranges::find_if(view().members(), gives_way);
+    if (observer == view().members().end()) return absl::ResourceExhaustedError(limit);
+    Lose(observer->id(), limit);
   }
   stored_.set_last_member(stored_.last_member() + 1);
   response.set_member(stored_.last_member());

@@ -47,6 +47,18 @@ class FederationTest : public testing::Test {
   Federation federation_{Federation::New("key", 10s), now_};
 };
 
+TEST_F(FederationTest, AnObserverOnAnotherNetworkKeepsNoFederateOut) {
+  Federation fresh(Federation::New("key", 10s), now_);
+  v1::JoinRequest observer = Request('o', 'o');
+  observer.mutable_member()->mutable_terms()->set_observer(true);
+  observer.mutable_member()->mutable_data_address()->set_ip(0x7f000001);
+  ASSERT_TRUE(fresh.Join(observer, now_).ok());
+  EXPECT_TRUE(fresh.Join(Request('a', 'a'), now_).ok());
+  EXPECT_EQ(fresh.view().error(), "");
+  EXPECT_THAT(fresh.view().losses(0).reason(), HasSubstr("another network than a"));
+  EXPECT_THAT(fresh.Join(observer, now_).status().message(), HasSubstr("is on loopback"));
+}
+
 TEST_F(FederationTest, AJoinMayBeRepeatedButANameOrAnotherVersionIsRefused) {
   EXPECT_EQ(federation_.Join(Request('b', 'b'), now_)->member(), 2);
   EXPECT_TRUE(absl::IsAlreadyExists(federation_.Join(Request('b', 'x'), now_).status()));

@@ -97,10 +97,12 @@ def test_replay_is_exact_with_regions_ownership_and_microsteps(
 def test_a_federate_that_crashed_crashes_again_at_the_same_place(run, tape, tmp_path):
     federates = {"a": gossip("steps", 0.5), "b": gossip("steps", 0.5, params={"crash": 9})}
     assert "told to crash" in run(federates, flags=["--record", tape]).summary()["error"]
+    assert [e["sender"] for e in events(tape) if e["kind"] == "lost"] == ["b"]
     file = tmp_path / "federation.yaml"
     again = answer("replay", tape, file, "--stand-in", "a", status=1)
     assert "told to crash" in again["error"] and again["replay"]["same"], again["replay"]
     assert again["replay"]["alike"] > 20
+    assert answer("replay", tape, file, "--live", "a")["replay"]["same"]
 
 
 def test_a_loss_is_recorded_and_replayed(run, tape, tmp_path):
@@ -109,8 +111,11 @@ def test_a_loss_is_recorded_and_replayed(run, tape, tmp_path):
         "b": gossip("steps", 0.5, params={"crash": 5}, on_loss="continue"),
     }
     assert run(federates, flags=["--record", tape], until="10s").summary()["status"] == "finished"
-    assert events(tape, "--federate", "b")[-1]["kind"] == "lost"
-    again = answer("replay", tape)
+    last = events(tape, "--federate", "b")[-1]
+    assert last["kind"] == "lost" and last["time_ns"] >= 5e9
+    again = answer("replay", tape, "--record", tmp_path / "again")
+    first, second = (events(path, "--federate", "b")[:-1] for path in (tape, tmp_path / "again"))
+    assert [e | {"clock_ns": 0} for e in first] == [e | {"clock_ns": 0} for e in second]
     assert [f["status"] for f in again["federates"]] == ["finished", "lost"]
 
 
@@ -189,6 +194,7 @@ def test_a_recording_survives_the_death_of_everything(run, tape):
         os.sched_yield()
         if Path(f"{tape}-wal").exists():
             seen = events(tape, "--federate", "a")
+    assert "another run" in command("run", COMBAT, "--record", tape, "--overwrite", status=2)
     started.process.send_signal(signal.SIGKILL)
     started.process.wait()
     kept = events(tape, "--federate", "a")
