@@ -183,7 +183,8 @@ class Runner {
     supervisor_->Signal(std::not_fn(may_go_on), SIGTERM);
     const auto everyone = [](const Process&) { return true; };
     const auto started_by_hand = [](const v1::Seat& seat) {
-      return !seat.role().launched() && seat.state() == v1::Seat::STATE_READY;
+      return !seat.role().launched() && !seat.role().terms().recorder() &&
+             seat.state() == v1::Seat::STATE_READY;
     };
     // Those that users started must hear of the end before our services go.
     const bool own_services = cluster_ != nullptr && cluster_->server != nullptr;

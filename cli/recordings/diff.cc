@@ -21,11 +21,13 @@ auto Essence(const Event& e) {
                     e.call.flags, e.call.class_name, e.call.object, e.call.name, e.call.fields);
 }
 
-absl::StatusOr<const Event*> NextOf(Recording::Reader& reader, const Names& federates) {
+using Wanted = absl::FunctionRef<bool(const Event&)>;
+
+absl::StatusOr<const Event*> NextOf(absl::StatusOr<Recording::Reader>& reader, Wanted wanted) {
+  LRD_RETURN_IF_ERROR(reader.status());
   for (;;) {
-    LRD_ASSIGN_OR_RETURN(const Event* event, reader.Next());
-    if (event == nullptr || federates.empty() || federates.contains(event->message.sender))
-      return event;
+    LRD_ASSIGN_OR_RETURN(const Event* event, reader->Next());
+    if (event == nullptr || wanted(*event)) return event;
   }
 }
 
@@ -63,12 +65,11 @@ std::string Comparison::Describe() const {
                       ".\n");
 }
 
-absl::StatusOr<Comparison> Compare(Recording& first, Recording& second, const Names& federates) {
-  LRD_ASSIGN_OR_RETURN(Recording::Reader first_events, first.ReadEvents());
-  LRD_ASSIGN_OR_RETURN(Recording::Reader second_events, second.ReadEvents());
+absl::StatusOr<Comparison> Compare(absl::StatusOr<Recording::Reader> first,
+                                   absl::StatusOr<Recording::Reader> second, Wanted wanted) {
   for (uint64_t alike = 0;; ++alike) {
-    LRD_ASSIGN_OR_RETURN(const Event* a, NextOf(first_events, federates));
-    LRD_ASSIGN_OR_RETURN(const Event* b, NextOf(second_events, federates));
+    LRD_ASSIGN_OR_RETURN(const Event* a, NextOf(first, wanted));
+    LRD_ASSIGN_OR_RETURN(const Event* b, NextOf(second, wanted));
     if (a != nullptr && b != nullptr && Essence(*a) == Essence(*b)) continue;
     return Comparison{alike, a == nullptr ? Json() : EventToJson(*a),
                       b == nullptr ? Json() : EventToJson(*b)};
@@ -81,7 +82,9 @@ absl::StatusOr<int> Diff(const std::vector<std::string>& paths,
     LRD_ASSIGN_OR_RETURN(const auto first, Recording::Open(paths[0]));
     LRD_ASSIGN_OR_RETURN(const auto second, Recording::Open(paths[1]));
     LRD_ASSIGN_OR_RETURN(const Names names, FindFederates(*first, federates));
-    return Compare(*first, *second, names);
+    return Compare(first->ReadEvents(), second->ReadEvents(), [&](const Event& event) {
+      return names.empty() || names.contains(event.message.sender);
+    });
   };
   const absl::StatusOr<Comparison> result = compare();
   // No trouble may pass for a difference.

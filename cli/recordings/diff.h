@@ -23,9 +23,10 @@ struct Comparison {
   Json second;
 };
 
-// Of the events that these federates sent, or of all if there are none.
-absl::StatusOr<Comparison> Compare(recorder::Recording& first, recorder::Recording& second,
-                                   const Names& federates);
+// Of the events that are wanted.
+absl::StatusOr<Comparison> Compare(absl::StatusOr<recorder::Recording::Reader> first,
+                                   absl::StatusOr<recorder::Recording::Reader> second,
+                                   absl::FunctionRef<bool(const recorder::Event&)> wanted);
 
 // Returns the command's exit status.
 absl::StatusOr<int> Diff(const std::vector<std::string>& paths,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 #include <ranges>
 
 #include "absl/strings/str_cat.h"
@@ -62,6 +63,30 @@ absl::Status MakeLive(v1::Role& role, const v1::Task& from_file, bool external,
   return absl::OkStatus();
 }
 
+// In each federate's own order, which is that in which a debugger would come to them.
+absl::StatusOr<Comparison> CompareCalls(Recording& recording, Recording& replayed,
+                                        const Names& live) {
+  std::map<std::pair<std::string, uint32_t>, int64_t> ids;
+  for (const auto& [id, member] : replayed.members()) ids[{member.name, member.incarnation}] = id;
+  std::map<int64_t, Comparison> differences;  // By time.
+  uint64_t alike = 0;
+  for (const auto& [id, member] : recording.members()) {
+    if (!live.contains(member.name)) continue;
+    const int64_t twin = ids[{member.name, member.incarnation}];
+    LRD_ASSIGN_OR_RETURN(
+        const Comparison each,
+        Compare(recording.ReadCalls(id), replayed.ReadCalls(twin),
+                [](const recorder::Event& e) { return e.call.kind < sdk::Call::Kind::kLost; }));
+    alike += each.alike;
+    // How much of a crashing federate's last step gets out differs from run to run.
+    const bool crashed_again =
+        twin != 0 && !replayed.members().at(twin).resigned && each.second.is_null();
+    if (each.same() || (!member.resigned && (each.first.is_null() || crashed_again))) continue;
+    differences.emplace((each.first.is_null() ? each.second : each.first).at("time_ns"), each);
+  }
+  return differences.empty() ? Comparison{alike} : differences.begin()->second;
+}
+
 }  // namespace
 
 absl::StatusOr<Replay> PlanReplay(const Recording& recording, const ReplayOptions& options) {
@@ -118,19 +143,13 @@ absl::StatusOr<int> JudgeReplay(Recording& recording, const std::string& again, 
                                 const RunRecord& run, bool json, const RunOptions& to) {
   if (live.empty() || run.signal != 0 || !run.recorded) return PrintSummary(run, json, to);
   LRD_ASSIGN_OR_RETURN(const auto replayed, Recording::Open(again));
-  LRD_ASSIGN_OR_RETURN(Comparison result, Compare(recording, *replayed, live));
-  const auto any_live = [&](const Recording& each, bool cut_short) {
-    return std::ranges::any_of(std::views::values(each.members()), [&](const auto& member) {
-      return live.contains(member.name) && !(cut_short && member.resigned);
-    });
-  };
-  const auto breaks_off = [&](const Recording& each) { return any_live(each, /*cut_short=*/true); };
+  const auto is_live = [&](const auto& entry) { return live.contains(entry.second.name); };
   // If none has started, the summary says why.
-  if (!any_live(*replayed, /*cut_short=*/false)) return PrintSummary(run, json, to);
-  // How much of a crashing federate's last step gets out differs from run to run.
-  const bool broke_off = breaks_off(recording);
-  if (broke_off && (result.first.is_null() || (result.second.is_null() && breaks_off(*replayed))))
-    result = {.alike = result.alike};
+  if (std::ranges::none_of(replayed->members(), is_live)) return PrintSummary(run, json, to);
+  LRD_ASSIGN_OR_RETURN(const Comparison result, CompareCalls(recording, *replayed, live));
+  const bool broke_off = std::ranges::any_of(recording.members(), [&](const auto& entry) {
+    return is_live(entry) && !entry.second.resigned;
+  });
   const bool finished = run.group.phase() == v1::Group::PHASE_FINISHED;
   const std::string who = model::ListNames({live.begin(), live.end()});
   if (json) {
@@ -141,8 +160,10 @@ absl::StatusOr<int> JudgeReplay(Recording& recording, const std::string& again, 
     absl::FPrintF(to.output, "\n%s sent exactly what is in %s: %d events%s\n", who,
                   recording.path(), result.alike, broke_off ? ", until it breaks off" : "");
   } else {
-    absl::FPrintF(to.output, "\n%s left the recording (<) at event %d:\n%s", who, result.alike + 1,
-                  result.Describe());
+    absl::FPrintF(
+        to.output, "\n%s left the recording (<) at its event %d:\n%s",
+        (result.first.is_null() ? result.second : result.first).at("sender").get<std::string>(),
+        result.alike + 1, result.Describe());
   }
   return finished && result.same() ? 0 : 1;
 }

@@ -127,7 +127,7 @@ absl::StatusOr<Recording::Reader> Recording::ReadEvents() {
       "ORDER BY c.time_ns, c.microstep, f.name, c.id",
       kFederateShift, static_cast<int>(Kind::kJoin)));
   if (!rows.ok()) return Explain(rows.status());
-  return Reader(this, *std::move(rows), /*names_objects=*/true);
+  return Reader(this, *std::move(rows));
 }
 
 absl::StatusOr<Recording::Reader> Recording::ReadCalls(int64_t member) {
@@ -135,7 +135,7 @@ absl::StatusOr<Recording::Reader> Recording::ReadCalls(int64_t member) {
       "SELECT * FROM calls WHERE id >= $0 << $1 AND id < ($0 + 1) << $1 ORDER BY id", member,
       kFederateShift));
   if (!rows.ok()) return Explain(rows.status());
-  return Reader(this, *std::move(rows), /*names_objects=*/false);
+  return Reader(this, *std::move(rows));
 }
 
 absl::Status Recording::ForEachEvent(absl::FunctionRef<bool(const Event&)> visit) {
@@ -177,10 +177,10 @@ absl::StatusOr<const Event*> Recording::Reader::Next() {
       .object = call.object,
       .encoded = call.fields,
       .schema = is_message ? known->second.schema : nullptr};
-  if (!names_objects_ || call.object == 0) return &event_;
+  if (call.kind >= Kind::kJoin || call.object == 0) return &event_;
   Object& object = objects_[call.object];
   if (call.kind == Kind::kDiscover) object.name = call.name;
-  // One that was registered before the checkpoint that this run went on from.
+  // Its registration is not among these calls, as when that came before a checkpoint.
   if (object.name.empty()) object.name = absl::StrCat(absl::Hex(call.object, absl::kZeroPad16));
   if (is_message) object.class_name = call.class_name;
   message.object_name = object.name;

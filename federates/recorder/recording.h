@@ -70,12 +70,11 @@ class Recording {
       std::string_view class_name;
     };
 
-    Reader(const Recording* recording, net::Statement rows, bool names_objects)
-        : recording_(recording), rows_(std::move(rows)), names_objects_(names_objects) {}
+    Reader(const Recording* recording, net::Statement rows)
+        : recording_(recording), rows_(std::move(rows)) {}
 
     const Recording* recording_;
     net::Statement rows_;
-    bool names_objects_;
     absl::flat_hash_map<ObjectId, Object> objects_;
     Event event_;
   };
@@ -99,7 +98,8 @@ class Recording {
   absl::StatusOr<Reader> ReadEvents();
   // Stops early if `visit` returns false.
   absl::Status ForEachEvent(absl::FunctionRef<bool(const Event&)> visit);
-  // All the calls of one member, in the order in which it made them.
+  // All the calls of one member, in the order in which it made them. The objects of
+  // others have their ids for names.
   absl::StatusOr<Reader> ReadCalls(int64_t member);
 
  private:
