@@ -35,6 +35,8 @@ constexpr Duration kAnnounceTimeout = 5s;
 constexpr Duration kFailoverTimeout = 30s;
 // How long processes get to end by themselves, and then after SIGTERM.
 constexpr Duration kGrace = 2s;
+constexpr int kStartsForEachCore = 16;
+constexpr Duration kStartPatience = 1s;
 
 std::string ShellLine(const Command& command) {
   std::string line =
@@ -104,6 +106,7 @@ class Runner {
       waker_.Sleep(std::min({tick, deadline, Now() + kTick}), inputs);
       record_.signal = signals_.Received();
       TakeNews();
+      if (held_back_) OnGroup();
       supervisor_->Poll();
       if (Now() < tick) continue;
       tick = Now() + interval;
@@ -129,6 +132,21 @@ class Runner {
                                            : news.trouble);
   }
 
+  static bool IsOurs(const v1::Seat& seat) {
+    return seat.role().launched() && seat.role().model().empty();
+  }
+
+  // Hundreds of processes that start at once would starve the services, and time out on them. The
+  // next go anyway if these are slow to apply, since they may be waiting for each other.
+  int RoomToStart() const {
+    const int most = kStartsForEachCore * services::CoreCount();
+    if (Now() > last_start_ + kStartPatience) return most;
+    return most - std::ranges::count_if(record_.group.seats(), [&](const v1::Seat& seat) {
+             return IsOurs(seat) && seat.state() == v1::Seat::STATE_VACANT &&
+                    launched_.contains(seat.role().name());
+           });
+  }
+
   // Starts every incarnation that is called for.
   void OnGroup() {
     if (ending_ || HasEnded()) return;
@@ -137,18 +155,28 @@ class Runner {
     if (const Duration limit(record_.group.settings().time_limit_ns()); limit > Duration(0)) {
       overdue_ = std::min(overdue_, After(Now() + kAnnounceTimeout, limit));
     }
+    int room = RoomToStart();
+    held_back_ = false;
     for (const v1::Seat& seat : record_.group.seats()) {
       // It had finished before the checkpoint that this run goes on from.
       if (seat.exited() && !launched_.contains(seat.role().name())) continue;
       const Process process{seat.role().name(), seat.incarnation()};
-      if (std::exchange(launched_[process.name], process.incarnation) == process.incarnation)
+      if (const auto last = launched_.find(process.name);
+          last != launched_.end() && last->second == process.incarnation)
         continue;
+      const bool ours = IsOurs(seat);
+      if (ours && room-- <= 0) {
+        held_back_ = true;
+        continue;
+      }
+      launched_[process.name] = process.incarnation;
       if (seat.role().terms().external() && process.incarnation == 1) {
         console_.Note(absl::StrCat("start ", process.name,
                                    " yourself, in a debugger if you like:\n  ",
                                    ShellLine(CommandOf(process.name))));
       }
-      if (!seat.role().launched() || !seat.role().model().empty()) continue;
+      if (!ours) continue;
+      last_start_ = Now();
       supervisor_->Signal([&](const Process& old) { return old.name == process.name; }, SIGKILL);
       const absl::Status status = supervisor_->Start(process, CommandOf(process.name));
       if (!status.ok()) reporter_.ListenerFor(id_).on_exit(process, std::string(status.message()));
@@ -237,7 +265,9 @@ class Runner {
   Follower follower_;
   std::unique_ptr<Supervisor> supervisor_;
   std::map<std::string, uint32_t> launched_;  // The last incarnation of each name.
-  bool on_nodes_ = false;                     // Some node has yet to report an exit.
+  Instant last_start_;
+  bool held_back_ = false;  // Some have yet to be started.
+  bool on_nodes_ = false;   // Some node has yet to report an exit.
   bool ending_ = false;
 };
 

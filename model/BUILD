@@ -160,3 +160,8 @@ lrd_test(
         "@lrd_env//:absl",
     ],
 )
+
+lrd_library(
+    name = "greeting",
+    deps = ["//net:time"],
+)

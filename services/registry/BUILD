@@ -8,6 +8,7 @@ package(default_visibility = [
 lrd_library(
     name = "federation",
     deps = [
+        "//model:greeting",
         "//model:text",
         "//multicast:liveness",
         "//net:address",

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "model/greeting.h"
 #include "model/text.h"
 #include "multicast/liveness.h"
 #include "net/address.h"
@@ -18,12 +19,6 @@ constexpr int kObserverLossesKept = 4;
 template <typename Field, typename Predicate>
 void EraseIf(Field& field, Predicate doomed) {
   field.erase(std::remove_if(field.begin(), field.end(), doomed), field.end());
-}
-
-// On one crowded host, every member's keys and memory for every other are made at the same time.
-Duration TimeToGreet(int64_t members) {
-  return std::min<Duration>(members * members * std::chrono::microseconds(400),
-                            std::chrono::minutes(1));
 }
 
 bool OnLoopback(const v1::Member& member) {
@@ -114,7 +109,7 @@ absl::StatusOr<v1::JoinResponse> Federation::Join(const v1::JoinRequest& request
   for (v1::Loss& loss : *next.mutable_losses()) {
     if (loss.name() == joiner.name()) loss.set_awaited(false);
   }
-  health_[member.id()] = {now, now + TimeToGreet(view().members_size())};
+  health_[member.id()] = {now, now + model::TimeToGreet(view().members_size())};
   return response;
 }
 
@@ -241,7 +236,8 @@ absl::Status Federation::Heartbeat(const v1::HeartbeatRequest& request, Instant 
   if (!health->second.condemned.empty()) return absl::AbortedError(health->second.condemned);
   health->second.heard = now;
   health->second.newest_peer = std::max(health->second.newest_peer, request.newest_peer());
-  if (request.preparing()) health->second.judged_from = now + TimeToGreet(view().members_size());
+  if (request.preparing())
+    health->second.judged_from = now + model::TimeToGreet(view().members_size());
   health->second.cannot_hear.clear();
   for (const auto& silence : request.silent()) {
     health->second.cannot_hear[silence.member()] = Duration(silence.length_ns());

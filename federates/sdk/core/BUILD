@@ -33,6 +33,7 @@ lrd_library(
         ":parts",
         ":saver",
         ":stream_reader",
+        "//model:greeting",
         "//model:text",
         "//net:status",
         "//proto:data_proto",

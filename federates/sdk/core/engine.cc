@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "federates/sdk/core/diagnosis.h"
+#include "model/greeting.h"
 #include "model/text.h"
 #include "net/status.h"
 
@@ -277,7 +278,11 @@ void Engine::Update(Instant now) {
   // The peers of one that is done may have forgotten it before it hears that it has left.
   if (parts_.transport->liveness().IsCutOff(now) && !(parts_.resigned && IsDrained()))
       [[unlikely]] {
-    parts_.Fail(CutOffError(parts_));
+    // The greetings may be starving the registry too. No grant is given meanwhile.
+    const bool greeting = time().granted() == Tag::BeforeStart();
+    if (!greeting ||
+        parts_.transport->liveness().IsCutOff(now - model::TimeToGreet(parts_.peers.size())))
+      parts_.Fail(CutOffError(parts_));
   }
 }
 
