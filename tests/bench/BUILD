@@ -31,3 +31,8 @@ lrd_binary(
         "@lrd_env//:zeromq",
     ],
 )
+
+lrd_binary(
+    name = "feature_federate",
+    deps = ["//federates/sdk"],
+)

@@ -13,15 +13,17 @@ from pathlib import Path
 
 from cells import CELLS, WITH_PEERS, Cell, Figures
 
-ROOT = Path(__file__).resolve().parents[2]
-HOSTS = str(ROOT / "tools/hosts.sh")
+HERE = Path(__file__).resolve().parent
+HOSTS = str(HERE.parents[1] / "tools/hosts.sh")
+BUILT = HERE.parents[1] / "bazel-bin"
+PYTHON_PATH = f"{BUILT}/federates/python:{BUILT}/federates/examples"
 
 
 def find_peers(folder: Path | None) -> dict[str, list[str]]:
     """The command of each program that is measured beside LRD."""
-    peers = {name: [str(ROOT / "bazel-bin/tests/bench" / name)] for name in ("raw", "zeromq")}
+    peers = {name: [str(BUILT / "tests/bench" / name)] for name in ("raw", "zeromq")}
     if shutil.which("ddsperf"):
-        peers["cyclone"] = [sys.executable, str(ROOT / "tests/bench/cyclone.py")]
+        peers["cyclone"] = [sys.executable, str(HERE / "cyclone.py")]
     for path in sorted(folder.iterdir()) if folder else []:
         if path.is_file() and os.access(path, os.X_OK):
             peers[path.name] = [str(path.resolve())]
@@ -30,7 +32,7 @@ def find_peers(folder: Path | None) -> dict[str, list[str]]:
 
 def lrd_command(cell: Cell, seconds: float) -> list[str]:
     """The case as `lrd bench` runs it, with its default settings."""
-    command = [str(ROOT / "bazel-bin/cli/lrd"), "bench", cell.workload, "--json", *cell.flags]
+    command = [str(BUILT / "cli/lrd"), "bench", cell.workload, "--json", *cell.flags]
     command += [
         "--federates",
         str(cell.processes),
@@ -40,10 +42,9 @@ def lrd_command(cell: Cell, seconds: float) -> list[str]:
         str(seconds),
     ]
     if cell.interface:
-        path = f"PYTHONPATH={ROOT}/bazel-bin/federates/python:{ROOT}/bazel-bin/federates/examples"
         command += [
             "--program",
-            f"{path} {sys.executable} -B {ROOT}/tests/bench/federate.py {cell.interface}",
+            f"PYTHONPATH={PYTHON_PATH} {sys.executable} -B {HERE}/federate.py {cell.interface}",
         ]
     if cell.place == "hosts":
         command += ["--interface", "eth0", "--launcher", HOSTS + " on {}"]
