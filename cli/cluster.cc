@@ -8,6 +8,7 @@
 #include "net/files.h"
 #include "net/status.h"
 #include "proto/client.h"
+#include "proto/groups.h"
 
 namespace lrd::cli {
 namespace {
@@ -83,7 +84,7 @@ absl::StatusOr<std::unique_ptr<rpc::Client>> Connect(const Whereabouts& where) {
 absl::StatusOr<v1::Group> FindRunning(rpc::Client& client, const std::string& name) {
   LRD_ASSIGN_OR_RETURN(v1::Group group,
                        client.Call(&rpc::TaskGroups::Find, rpc::Ref(name), Now() + kSeekTime));
-  if (group.phase() < v1::Group::PHASE_FINISHED) return group;
+  if (!IsOver(group)) return group;
   return absl::NotFoundError(absl::StrFormat("no federation %sis running; %s has ended",
                                              name.empty() ? "" : "of that name ",
                                              group.federation()));

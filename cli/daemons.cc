@@ -11,7 +11,6 @@
 #include "net/files.h"
 #include "net/signals.h"
 #include "net/status.h"
-#include "net/waker.h"
 #include "services/node/node.h"
 #include "services/server.h"
 
@@ -60,8 +59,7 @@ absl::Status Serve(const Flags& flags, char** argv) {
                    absl::StrJoin(options.services, ", "), " at ", server->address().ToString()));
   if (!options.interface.IsLoopback())
     Log(absl::StrCat("each host needs a copy of ", options.credential.path));
-  LRD_ASSIGN_OR_RETURN(const net::Waker waker, net::Waker::Create());
-  while (signals.Received() == 0) waker.Sleep(kNever, {signals.fd()});
+  signals.Wait();
   return absl::OkStatus();
 }
 

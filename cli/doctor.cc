@@ -12,7 +12,7 @@
 #include "cli/json.h"
 #include "cli/listings.h"
 #include "cli/runner.h"
-#include "cli/summary.h"
+#include "cli/seats.h"
 #include "lrd/federate.h"
 #include "model/text.h"
 #include "net/status.h"

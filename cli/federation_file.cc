@@ -18,7 +18,6 @@ namespace {
 namespace fs = std::filesystem;
 using model::Yaml;
 
-constexpr int kMaxFederates = 1024;
 constexpr size_t kMaxParameterBytes = 8 << 20;
 
 services::Command ReadRun(const Yaml& entry, const fs::path& folder, bool must_exist) {
@@ -200,8 +199,8 @@ absl::StatusOr<Plan> ReadFederationFile(const std::string& path,
   for (const std::string& name : external) {
     if (names.contains(name)) continue;
     return absl::InvalidArgumentError(
-        absl::StrCat("--external: ", path, " has no federate '", name, "'; did you mean '",
-                     model::Nearest(name, {names.begin(), names.end()}), "'?"));
+        absl::StrCat("--external: ", path, " has no federate ",
+                     model::Suggest(name, {names.begin(), names.end()})));
   }
   return plan;
 }

@@ -17,6 +17,8 @@
 
 namespace lrd::cli {
 
+inline constexpr int kMaxFederates = 1024;
+
 struct Plan {
   v1::Task task;
   // By name, for the federates that have a `run`.

@@ -317,9 +317,8 @@ absl::Status ParseFlags(int argc, char** argv, Flags& flags) {
     if (argc > 1 && argv[1][0] != '-' && app.get_subcommands().empty()) {
       std::vector<std::string> names;
       for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
-      return absl::InvalidArgumentError(absl::StrCat("there is no command '", argv[1],
-                                                     "'; did you mean '",
-                                                     model::Nearest(argv[1], names), "'?"));
+      return absl::InvalidArgumentError(
+          absl::StrCat("there is no command ", model::Suggest(argv[1], names)));
     }
     return absl::InvalidArgumentError(absl::StrCat(error.what(), "; see --help"));
   }

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "proto/client.h"
+#include "proto/groups.h"
 
 namespace lrd::cli {
 
@@ -55,7 +56,7 @@ void Follower::WatchGroup(v1::Group last, bool owner) {
   request.set_federation(id_);
   request.set_owner(owner);
   const absl::Status status = client_.Watch(&rpc::TaskGroups::Watch, request, publish);
-  if (absl::IsCancelled(status) || last.phase() >= v1::Group::PHASE_FINISHED) return;
+  if (absl::IsCancelled(status) || IsOver(last)) return;
   last.set_phase(v1::Group::PHASE_FAILED);
   last.set_error(status.message());
   publish(v1::Group(last));

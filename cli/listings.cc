@@ -8,6 +8,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "cli/console.h"
+#include "cli/monitor/name.h"
 #include "cli/progress.h"
 #include "model/text.h"
 #include "net/status.h"
@@ -163,7 +164,8 @@ absl::Status PrintTasks(rpc::Client& client, bool json) {
                        client.Call(&rpc::TaskGroups::List, v1::Empty(), Now() + kCallTimeout));
   Json entries = Json::array();
   Rows rows = {{"task", "status", "seed", "federates", "nodes", "took"}};
-  for (const v1::Group& group : groups.groups()) {
+  for (const v1::Group& listed : groups.groups()) {
+    const v1::Group group = monitor::WithoutMonitors(listed);
     entries.push_back(TaskToJson(group));
     rows.push_back({group.federation(), PhaseName(group), absl::StrCat(group.settings().seed()),
                     absl::StrCat(group.seats_size()), absl::StrCat(NodeNamesOf(group).size()),

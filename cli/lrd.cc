@@ -23,6 +23,7 @@
 #include "model/text.h"
 #include "net/status.h"
 #include "proto/client.h"
+#include "proto/groups.h"
 
 namespace lrd::cli {
 namespace {
@@ -36,8 +37,7 @@ absl::StatusOr<int> Follow(const Flags& flags) {
   const RunOptions options{.output = flags.json ? stderr : stdout};
   LRD_ASSIGN_OR_RETURN(const RunRecord record,
                        FollowFederation(flags.federation, flags.where, signals, options));
-  if (record.group.phase() >= v1::Group::PHASE_FINISHED)
-    return PrintSummary(record, flags.json, options);
+  if (IsOver(record.group)) return PrintSummary(record, flags.json, options);
   absl::FPrintF(stderr, "lrd: %s goes on; `lrd stop` ends it\n", record.group.federation());
   if (flags.json) PrintJson(SummaryJson(record));
   return 128 + record.signal;
@@ -45,8 +45,8 @@ absl::StatusOr<int> Follow(const Flags& flags) {
 
 absl::Status Stop(rpc::Client& client, const Flags& flags) {
   LRD_ASSIGN_OR_RETURN(const v1::Group group, FindRunning(client, flags.federation));
-  LRD_RETURN_IF_ERROR(
-      StopGroup(client, group.federation(), "it was ended by lrd stop", kCallTimeout));
+  LRD_RETURN_IF_ERROR(StopGroup(client, group.federation(), "it was ended by lrd stop",
+                                /*failed=*/false, kCallTimeout));
   if (flags.json) {
     PrintJson({{"id", group.federation()}});
   } else {
@@ -128,6 +128,7 @@ int Main(int argc, char** argv) {
     PrintJson(
         {{"status", "failed"}, {"error", result.status().message()}, {"federates", Json::array()}});
   }
+  if (net::Signals::Last() != 0) return 128 + net::Signals::Last();
   return absl::IsInvalidArgument(result.status()) || absl::IsNotFound(result.status()) ? kBadInput
                                                                                        : kFailed;
 }

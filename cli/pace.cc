@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "cli/cluster.h"
 #include "cli/json.h"
 #include "model/text.h"
 #include "net/status.h"
@@ -28,6 +29,8 @@ absl::Status AwaitAgreement(rpc::Client& client, const std::string& federation, 
           "the run may have ended before the pace was agreed: ", status.status().message()));
     }
     pace = status->pace();
+    if (pace.changing() && absl::IsNotFound(FindRunning(client, federation).status()))
+      return absl::FailedPreconditionError("the run ended before the pace was agreed");
     if (Now() < began + 3s || !pace.changing()) continue;
     const std::string waiting =
         absl::StrCat("waiting for ", Holdouts(*status), " to agree the pace");

@@ -9,12 +9,13 @@
 #include "absl/strings/str_cat.h"
 #include "cli/pace.h"
 #include "model/text.h"
+#include "proto/groups.h"
 
 namespace lrd::cli {
 
 std::string PhaseName(const v1::Group& group) {
-  if (!group.missing().empty() && !group.placed() && group.phase() < v1::Group::PHASE_FINISHED)
-    return "queued";
+  if (!group.missing().empty() && !group.placed() && !IsOver(group)) return "queued";
+  if (group.stopped()) return "stopped";
   constexpr const char* kNames[] = {"announced", "starting", "running", "finished", "failed"};
   return v1::Group::Phase_IsValid(group.phase()) ? kNames[group.phase()] : "unknown";
 }

@@ -17,7 +17,6 @@
 #include "cli/summary.h"
 #include "model/text.h"
 #include "net/status.h"
-#include "net/waker.h"
 #include "proto/client.h"
 
 namespace lrd::cli {
@@ -109,12 +108,6 @@ void ShowUrl(const Monitor& monitor) {
   absl::FPrintF(stderr, "lrd: watch it at %s\n", monitor.url());
 }
 
-absl::Status WaitForSignal(net::Signals& signals) {
-  LRD_ASSIGN_OR_RETURN(const net::Waker waker, net::Waker::Create());
-  while (signals.Received() == 0) waker.Sleep(kNever, {{signals.fd()}});
-  return absl::OkStatus();
-}
-
 using Conclusion = absl::FunctionRef<absl::StatusOr<int>(const RunRecord&, const RunOptions&)>;
 
 // Runs it once, with whatever is to watch it.
@@ -147,7 +140,7 @@ absl::StatusOr<int> Conduct(const Plan& plan, const Flags& flags, const RecordOp
   if (monitor != nullptr && run.signal == 0 && isatty(STDERR_FILENO) != 0) {
     std::fflush(stdout);
     absl::FPrintF(stderr, "lrd: the page stays up until Ctrl-C\n");
-    LRD_RETURN_IF_ERROR(WaitForSignal(signals));
+    signals.Wait();
   }
   return status;
 }
@@ -199,7 +192,7 @@ absl::StatusOr<int> ServeMonitor(const Flags& flags) {
                            ? Monitor::Watch(flags.where, flags.federation, flags.monitor_port)
                            : Monitor::Play(flags.recordings[0], flags.monitor_port));
   ShowUrl(*monitor);
-  LRD_RETURN_IF_ERROR(WaitForSignal(signals));
+  signals.Wait();
   return 0;
 }
 

@@ -16,6 +16,7 @@
 #include "net/status.h"
 #include "net/waker.h"
 #include "proto/client.h"
+#include "proto/groups.h"
 #include "services/node/reporter.h"
 #include "services/node/supervisor.h"
 
@@ -84,7 +85,7 @@ class Runner {
   }
 
  private:
-  bool HasEnded() const { return record_.group.phase() >= v1::Group::PHASE_FINISHED; }
+  bool HasEnded() const { return IsOver(record_.group); }
 
   Command CommandOf(const std::string& name) const {
     const auto found = plan_->commands.find(name);
@@ -191,11 +192,12 @@ class Runner {
 
   void Stop() {
     record_.group.set_timed_out(record_.signal == 0);
+    record_.group.set_stopped(record_.signal != 0);
     record_.group.set_error(
         record_.signal == 0 ? "it took longer than its time limit, and the services are away"
                             : absl::StrCat("it was stopped by SIG", sigabbrev_np(record_.signal)));
     record_.group.set_phase(v1::Group::PHASE_FAILED);
-    StopGroup(*client_, id_, record_.group.error()).IgnoreError();
+    StopGroup(*client_, id_, record_.group.error(), /*failed=*/record_.signal == 0).IgnoreError();
   }
 
   void WindUp() {
@@ -231,8 +233,7 @@ class Runner {
     record_.declarations =
         client_->Call(&rpc::Data::GetDeclarations, rpc::Ref(id_), Now() + kCallTimeout)
             .value_or(v1::Declarations());
-    if (std::ranges::any_of(record_.group.seats(),
-                            [](const v1::Seat& s) { return !s.node_name().empty(); })) {
+    if (HasNodes(record_.group)) {
       record_.nodes = client_->Call(&rpc::TaskGroups::ListNodes, v1::Empty(), Now() + kCallTimeout)
                           .value_or(v1::Nodes());
     }
@@ -274,8 +275,9 @@ class Runner {
 }  // namespace
 
 absl::Status StopGroup(rpc::Client& client, const std::string& id, const std::string& reason,
-                       Duration timeout) {
+                       bool failed, Duration timeout) {
   v1::StopRequest stop;
+  stop.set_failed(failed);
   stop.set_federation(id);
   stop.set_reason(model::AsUtf8(reason));
   return client.Call(&rpc::TaskGroups::Stop, stop, Now() + timeout).status();
@@ -306,7 +308,8 @@ absl::StatusOr<RunRecord> RunFederation(const Plan& plan, const Cluster& cluster
   for (const auto& prepare : options.on_announced) {
     absl::Status status = prepare(group.federation());
     if (status.ok()) continue;
-    StopGroup(*client, group.federation(), std::string(status.message())).IgnoreError();
+    StopGroup(*client, group.federation(), std::string(status.message()), /*failed=*/true)
+        .IgnoreError();
     return status;
   }
   return Runner(&plan, &cluster, std::move(client), group, signals, options, std::move(waker))

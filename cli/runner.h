@@ -39,9 +39,9 @@ struct RunRecord {
   int signal = 0;  // The one that stopped the run, if any.
 };
 
-// Fails the run, for that reason.
+// Ends the run early: for a fault if `failed`, and otherwise at a user's wish.
 absl::Status StopGroup(rpc::Client& client, const std::string& id, const std::string& reason,
-                       Duration timeout = std::chrono::seconds(1));
+                       bool failed, Duration timeout = std::chrono::seconds(1));
 
 // Hands in the task and its files.
 absl::StatusOr<v1::Group> Announce(const Plan& plan, rpc::Client& client);

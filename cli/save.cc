@@ -8,10 +8,12 @@
 #include "cli/checkpoint_file.h"
 #include "cli/cluster.h"
 #include "cli/json.h"
+#include "cli/seats.h"
 #include "model/text.h"
 #include "net/signals.h"
 #include "net/status.h"
 #include "proto/client.h"
+#include "proto/groups.h"
 
 namespace lrd::cli {
 namespace {
@@ -41,11 +43,17 @@ absl::Status Write(rpc::Client& client, const v1::Group& group, const std::strin
   return WriteCheckpoint(path, stored);
 }
 
-std::string WhoIsAwaited(rpc::Client& client, const std::string& id) {
-  const auto status = client.Call(&rpc::Time::GetStatus, rpc::Ref(id), Now() + kCallTimeout);
-  if (!status.ok() || status->reports().empty()) return "";
-  const v1::MemberReport& last =
-      *std::ranges::min_element(status->reports(), {}, &v1::MemberReport::time_ns);
+std::string WhoIsAwaited(rpc::Client& client, const v1::Group& group) {
+  const auto status =
+      client.Call(&rpc::Time::GetStatus, rpc::Ref(group.federation()), Now() + kCallTimeout);
+  std::vector<v1::MemberReport> reports;
+  for (const v1::Seat& seat : group.seats()) {
+    if (status.ok() && seat.state() == v1::Seat::STATE_READY && !seat.role().terms().observer())
+      reports.push_back(ReportOf(seat, *status));
+  }
+  std::erase_if(reports, [](const v1::MemberReport& report) { return report.member() == 0; });
+  if (reports.empty()) return "";
+  const v1::MemberReport& last = *std::ranges::min_element(reports, {}, &v1::MemberReport::time_ns);
   return absl::StrCat("; ", last.name(), " is furthest behind, at ",
                       model::FormatTime(Duration(last.time_ns())));
 }
@@ -62,12 +70,11 @@ absl::StatusOr<v1::Group> Await(rpc::Client& client, const v1::SaveRequest& requ
     if (group.checkpoint().request() >= request.number()) return group;
     if (group.failed_save().request() >= request.number())
       return absl::AbortedError("there is no checkpoint: " + group.failed_save().error());
-    if (group.phase() >= v1::Group::PHASE_FINISHED)
+    if (IsOver(group))
       return absl::FailedPreconditionError("the run ended before it could be saved");
     if (Now() < began + patience) continue;
     patience *= 2;
-    absl::FPrintF(stderr, "lrd: waiting for the checkpoint%s\n",
-                  WhoIsAwaited(client, request.federation()));
+    absl::FPrintF(stderr, "lrd: waiting for the checkpoint%s\n", WhoIsAwaited(client, group));
   }
   return absl::CancelledError("there is no checkpoint: the command was interrupted");
 }
@@ -94,8 +101,12 @@ absl::Status SaveNow(rpc::Client& client, const std::string& federation, std::op
                          client.Call(&rpc::Registry::RequestSave, request, Now() + kCallTimeout));
     request.set_number(numbered.number());
     group = Await(client, request, signals);
-    // The time has passed by then.
-    if (at) break;
+    if (group.ok() && at && Duration(group->checkpoint().time_ns()) < *at &&
+        group->checkpoint().request() > request.number()) {
+      group = absl::AbortedError("there is no checkpoint: other saves kept taking its place");
+    } else if (at) {
+      break;  // The time has passed by now.
+    }
   }
   LRD_RETURN_IF_ERROR(group.status());
   const Duration time(group->checkpoint().time_ns());
@@ -123,9 +134,10 @@ std::string CheckpointKeeper::OnGroup(const v1::Group& group) {
                            model::FormatTime(Duration(failed.time_ns())), ": ", failed.error());
   }
   if (group.checkpoint().round() <= written_) return trouble;
-  written_ = group.checkpoint().round();
   const Duration time(group.checkpoint().time_ns());
   const absl::Status status = Write(client_, group, path_);
+  // The services still have it when they come back.
+  if (!absl::IsUnavailable(status)) written_ = group.checkpoint().round();
   if (!status.ok())
     return absl::StrCat("the checkpoint at ", model::FormatTime(time),
                         " was not written: ", status.message());

@@ -9,12 +9,14 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "cli/console.h"
+#include "cli/monitor/name.h"
 #include "cli/pace.h"
 #include "cli/progress.h"
-#include "cli/summary.h"
+#include "cli/seats.h"
 #include "model/text.h"
 #include "net/status.h"
 #include "proto/client.h"
+#include "proto/groups.h"
 
 namespace lrd::cli {
 namespace {
@@ -134,8 +136,9 @@ absl::Status PrintStatus(rpc::Client& client, bool json) {
                        client.Call(&rpc::TaskGroups::List, v1::Empty(), Now() + kCallTimeout));
   Json all = Json::array();
   std::vector<std::string> texts;
-  for (const v1::Group& group : groups.groups()) {
-    if (group.phase() >= v1::Group::PHASE_FINISHED) continue;
+  for (const v1::Group& listed : groups.groups()) {
+    const v1::Group group = monitor::WithoutMonitors(listed);
+    if (IsOver(group)) continue;
     const auto times =
         client.Call(&rpc::Time::GetStatus, rpc::Ref(group.federation()), Now() + kCallTimeout);
     if (!times.ok())

@@ -47,6 +47,11 @@ void SendStream::SetNeighbour(MemberId id) {
   Settle();
 }
 
+void SendStream::Excuse(MemberId id) {
+  const auto receiver = std::ranges::find(receivers_, id, &Receiver::id);
+  if (receiver != receivers_.end()) receiver->excused = head();
+}
+
 bool SendStream::OnAck(MemberId from, const AckFrame& ack, Instant now) {
   const auto receiver = std::ranges::find(receivers_, from, &Receiver::id);
   if (receiver == receivers_.end() || ack.held < receiver->start ||
@@ -160,7 +165,7 @@ void SendStream::Settle() {
   for (Receiver& receiver : receivers_) {
     if (receiver.observer) {
       has_observers_ = true;
-      if (receiver.held + kObserverBacklog < sent_) {
+      if (std::max(receiver.held, receiver.excused) + kObserverBacklog < sent_) {
         receiver.start = receiver.held = head();
         receiver.opened = false;
         receiver.lapsed = true;

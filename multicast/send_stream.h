@@ -33,6 +33,7 @@ class SendStream {
     uint64_t held = 0;
     uint64_t limit = 0;
     uint64_t seen = 0;
+    uint64_t excused = 0;  // An observer's lag counts from here at the earliest.
     CongestionWindow::Path path;
   };
 
@@ -46,6 +47,8 @@ class SendStream {
   bool AddReceiver(MemberId id, bool observer, Instant now);
   void RemoveReceiver(MemberId id);
   void SetNeighbour(MemberId id);
+  // What has been written so far brings an observer up to date, and is kept for it however large.
+  void Excuse(MemberId id);
   const std::vector<Receiver>& receivers() const { return receivers_; }
 
   // Returns true if this is the first word from an observer that had lapsed.

@@ -66,6 +66,10 @@ bool Transport::AddReceiver(Channel channel, MemberId id, Instant now) {
   return true;
 }
 
+void Transport::Excuse(MemberId id) {
+  for (const Channel channel : channels_) outgoing_[channel].stream.Excuse(id);
+}
+
 void Transport::StopSendingTo(MemberId id) {
   paths_.Excuse(id);
   for (OutgoingStream& out : outgoing_) {

@@ -101,6 +101,8 @@ class Transport {
 
   // The peer gets what is written to `channel` from now on. Returns false if it did already.
   bool AddReceiver(Channel channel, MemberId id, Instant now);
+  // As SendStream::Excuse(), on every channel.
+  void Excuse(MemberId id);
   // Sends no more to the peer on any channel, and stops waiting for its acknowledgements.
   void StopSendingTo(MemberId id);
 

@@ -28,10 +28,13 @@ absl::Status Write(const std::string& path, std::string_view text, int flags) {
 }  // namespace
 
 absl::Status WriteFile(const std::string& path, std::string_view text) {
-  const std::string draft = path + ".draft";
-  LRD_RETURN_IF_ERROR(Write(draft, text, O_TRUNC | O_DSYNC));
-  if (std::rename(draft.c_str(), path.c_str()) == 0) return absl::OkStatus();
-  return absl::ErrnoToStatus(errno, absl::StrCat("cannot replace ", path));
+  // Its own, since another command may be replacing the same file.
+  const std::string draft = absl::StrCat(path, ".draft", gettid());
+  absl::Status status = Write(draft, text, O_TRUNC | O_DSYNC);
+  if (status.ok() && std::rename(draft.c_str(), path.c_str()) != 0)
+    status = absl::ErrnoToStatus(errno, absl::StrCat("cannot replace ", path));
+  if (!status.ok()) unlink(draft.c_str());
+  return status;
 }
 
 absl::Status AppendToFile(const std::string& path, std::string_view text) {

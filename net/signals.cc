@@ -1,5 +1,6 @@
 #include "net/signals.h"
 
+#include <poll.h>
 #include <sys/signalfd.h>
 
 #include <csignal>
@@ -26,6 +27,10 @@ Signals::Signals() {
 int Signals::Received() {
   for (signalfd_siginfo info{}; read(fd(), &info, sizeof info) > 0;) received_ = info.ssi_signo;
   return received_;
+}
+
+void Signals::Wait() {
+  for (pollfd input{.fd = fd(), .events = POLLIN}; Received() == 0;) poll(&input, 1, -1);
 }
 
 }  // namespace lrd::net

@@ -15,11 +15,15 @@ class Signals {
 
   // The last that has come, or 0.
   int Received();
+  // The same, but only of those that Received() has seen.
+  static int Last() { return received_; }
+  // Until one has come.
+  void Wait();
   int fd() const { return descriptor_.get(); }
 
  private:
   Descriptor descriptor_;
-  std::atomic<int> received_ = 0;
+  static inline std::atomic<int> received_ = 0;
 };
 
 }  // namespace lrd::net

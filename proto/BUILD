@@ -100,3 +100,8 @@ lrd_library(
         "//net:crypto",
     ],
 )
+
+lrd_library(
+    name = "groups",
+    deps = [":task_group_proto"],
+)

@@ -22,6 +22,7 @@ lrd_library(
         "//cli:summary",
         "//net:status",
         "//proto:client",
+        "//proto:groups",
         "@lrd_env//:absl",
     ],
 )

@@ -16,6 +16,7 @@
 #include "cli/summary.h"
 #include "net/status.h"
 #include "proto/client.h"
+#include "proto/groups.h"
 
 namespace lrd::cli {
 namespace {
@@ -93,7 +94,7 @@ class Experiment {
         client.Call(&rpc::TaskGroups::List, v1::Empty(), Now() + kTick).value_or(v1::Groups());
     std::string missing;
     for (const v1::Group& group : groups.groups()) {
-      if (group.name() != plan_.task.name() || group.phase() >= v1::Group::PHASE_FINISHED) continue;
+      if (group.name() != plan_.task.name() || IsOver(group)) continue;
       if (group.missing().empty()) return "";
       missing = "; waiting for nodes: " + group.missing();
     }

@@ -118,8 +118,7 @@ absl::Status Journal::Add(const Replication& replication, Json row) {
   row["seed"] = replication.seed;
   row["parameters"] = Json::object();
   for (const auto& [name, value] : replication.point) row["parameters"][name] = value;
-  row =
-      Json::parse(row.dump(-1, ' ', false, Json::error_handler_t::replace));  // As it will be read.
+  row = Json::parse(JsonText(row));  // As it will be read.
   LRD_RETURN_IF_ERROR(WriteJson(folder_ / replication.Name() / kRowFile, row));
   const bool wider = NoteColumns(row);
   const Json& added = rows_[replication.Name()] = std::move(row);

@@ -139,6 +139,9 @@ absl::Status Template::Describe(const Design& design) {
   net::Digest inputs;
   for (const v1::InputFile& file : plan_.inputs->files) AddMessage(file, inputs);
   setup_["an input file"] = absl::BytesToHexString(inputs.Bytes());
+  net::Digest modules;
+  for (const v1::InputFile& file : settings.fom()) AddMessage(file, modules);
+  setup_["the object model"] = absl::BytesToHexString(modules.Bytes());
   setup_["the federation"] = absl::BytesToHexString(federation.Bytes());
   Json& swept = setup_["the list of swept parameters"] = Json::array();
   for (const auto& [name, value] : design.points[0]) swept.push_back(name);

@@ -13,6 +13,7 @@
 #include "net/crypto.h"
 #include "net/status.h"
 #include "proto/client.h"
+#include "proto/groups.h"
 
 namespace lrd::monitor {
 namespace {
@@ -27,7 +28,7 @@ constexpr Duration kInterval = 500ms;
 constexpr Duration kPatience = 30s;
 constexpr size_t kMostFollowed = 4;
 
-bool IsUnderWay(const v1::Group& group) { return group.phase() < v1::Group::PHASE_FINISHED; }
+bool IsUnderWay(const v1::Group& group) { return !IsOver(group); }
 
 }  // namespace
 

@@ -9,11 +9,12 @@
 #include "cli/monitor/name.h"
 #include "cli/pace.h"
 #include "cli/progress.h"
+#include "cli/seats.h"
 #include "cli/status.h"
-#include "cli/summary.h"
 #include "federates/sdk/call.h"
 #include "net/status.h"
 #include "proto/client.h"
+#include "proto/groups.h"
 
 namespace lrd::monitor {
 namespace {
@@ -29,8 +30,6 @@ constexpr Duration kEagerInterval = 20ms;
 constexpr Duration kEagerTime = 2s;
 constexpr Duration kUsualJoinTime = 3s;
 constexpr Duration kStuckTime = 1s;
-
-bool IsOver(const v1::Group& group) { return group.phase() >= v1::Group::PHASE_FINISHED; }
 
 // Only then can the registry tell it that it is on the wrong network.
 bool MayJoin(const v1::Group& group) {
@@ -137,7 +136,7 @@ void LiveRun::PollTimes() {
   const std::lock_guard lock(mutex_);
   if (forgotten_ || IsOver(group_)) return;
   trouble_ = times.status().message();
-  // The service forgets a run as it ends.
+  // Members that have left are no longer reported.
   if (!times.ok() || (times->reports().empty() && !times_.reports().empty())) return;
   if (times->pace().number() < times_.pace().number()) *times->mutable_pace() = times_.pace();
   if (Furthest(*times) != Furthest(times_)) advanced_ = Now();

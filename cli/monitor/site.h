@@ -3,9 +3,10 @@
 //   GET  (nothing), *.js, *.css   the page
 //   GET  api/status               Source::Describe()
 //   GET  api/frame                frame.h; takes space, left, bottom, right, top, selected and rate
-//   GET  api/objects              object_table.h; takes class, search, sort, descending, first,
-//   count GET  api/object               takes serial POST api/pace                 takes paused or
-//   rate
+//   GET  api/objects              object_table.h; takes class, search, sort, descending, first
+//                                 and count
+//   GET  api/object               takes serial
+//   POST api/pace                 takes paused or rate
 //
 // Those under api/ take `task` or `time_ns` for their Focus, and give an error as plain text.
 

@@ -52,6 +52,9 @@ absl::StatusOr<RunRecord> RunRecorded(Plan plan, const Cluster& cluster, net::Si
                                       RunOptions options, const RecordOptions& record) {
   if (record.path.empty()) return RunFederation(plan, cluster, signals, options);
   LRD_RETURN_IF_ERROR(recorder::CheckNewPath(record.path, record.overwrite));
+  if (plan.task.roster_size() >= kMaxFederates)
+    return absl::InvalidArgumentError(
+        absl::StrCat("a recorded run may have at most ", kMaxFederates - 1, " federates"));
   const v1::Task task = plan.task;
   Recorder::AddTo(plan.task);
   std::unique_ptr<Recorder> recorder;

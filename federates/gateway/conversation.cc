@@ -10,6 +10,7 @@ namespace {
 constexpr size_t kBatchBytes = 256 << 10;
 constexpr size_t kMostBatches = 4;
 constexpr size_t kMostCallBytes = 4 << 20;
+constexpr size_t kMostBytesBeforeReply = 256 << 20;
 
 bool IsUrgent(const v1::Call& call) {
   return call.at_once() || call.has_cancel() || call.has_saved();
@@ -57,7 +58,10 @@ std::optional<v1::Call> Conversation::TakeUrgent() {
 
 bool Conversation::WaitForUrgent() {
   Lock lock(mutex_);
-  changed_.wait(lock, [&] { return urgent_calls_ > 0 || read_all_ || broken_; });
+  reading_ahead_ = true;
+  MaybeRead(lock);
+  changed_.wait(lock, [&] { return urgent_calls_ > 0 || read_all_ || broken_ || IsFull(); });
+  reading_ahead_ = false;
   return urgent_calls_ > 0 && !broken_;
 }
 
@@ -108,9 +112,13 @@ void Conversation::End(grpc::Status status) {
   MaybeWrite(lock);
 }
 
+bool Conversation::IsFull() const {
+  return call_bytes_ > (reading_ahead_ ? kMostBytesBeforeReply : kMostCallBytes);
+}
+
 // gRPC may run a reaction inside the call that causes it, so these call it without the lock.
 void Conversation::MaybeRead(Lock& lock) {
-  if (is_reading_ || read_all_ || ending_ || call_bytes_ > kMostCallBytes) return;
+  if (is_reading_ || read_all_ || ending_ || IsFull()) return;
   is_reading_ = true;
   ++starting_;
   lock.unlock();

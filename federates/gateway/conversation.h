@@ -29,7 +29,8 @@ class Conversation : public grpc::ServerBidiReactor<v1::Calls, v1::Answers> {
   std::optional<v1::Call> Take();
   // The next call that is not to wait its turn.
   std::optional<v1::Call> TakeUrgent();
-  // Waits until there is one. Returns false once the client has gone or has no more to say.
+  // Waits until there is one, reading on past the calls that are before it. Returns false once the
+  // client has gone, has no more to say, or has sent too many of those.
   bool WaitForUrgent();
   bool has_next();
   bool is_broken() const { return broken_; }
@@ -48,6 +49,7 @@ class Conversation : public grpc::ServerBidiReactor<v1::Calls, v1::Answers> {
  private:
   using Lock = std::unique_lock<std::mutex>;
 
+  bool IsFull() const;
   void MaybeRead(Lock& lock);
   void MaybeWrite(Lock& lock);
   void Break(Lock& lock);
@@ -68,6 +70,7 @@ class Conversation : public grpc::ServerBidiReactor<v1::Calls, v1::Answers> {
   v1::Calls reading_;
   bool is_reading_ = false;
   bool read_all_ = false;
+  bool reading_ahead_ = false;
   std::deque<std::pair<v1::Call, size_t>> calls_;  // With their sizes.
   size_t urgent_calls_ = 0;
   size_t call_bytes_ = 0;

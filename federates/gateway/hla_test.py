@@ -153,6 +153,27 @@ def test_a_client_is_asked_for_its_state_and_given_it_back(run, tmp_path):
     assert rest[2] == whole[2] and len(whole[2]) == 8
 
 
+def test_a_client_may_have_many_calls_queued_when_it_is_asked_to_save(run, tmp_path):
+    flags = ["--checkpoint-every", "1s", "--checkpoint", str(tmp_path / "saved")]
+    started = run({"a": {}}, until="2s", flags=flags)
+    stream = joined("a")
+
+    def on_save(_):
+        for _ in range(12):
+            values = [{"name": "text", "text": "x" * 2**20}]
+            stream.add(Call(send={"class_name": "Word", "values": values}))
+            stream.flush()
+        stream.add(Call(saved=b""))
+        stream.flush()
+
+    stream.on_other = on_save
+    stream.add(Call(publish={"class_name": "Word"}))
+    stream.add(Call(on_save={}))
+    assert list(steps(stream)) == [0, 1, 2]
+    stream.wait(RESIGN)
+    assert started.summary()["checkpoint_ns"] >= 10**9
+
+
 def test_a_client_that_goes_instead_of_saving_is_lost(run, tmp_path):
     flags = ["--checkpoint-every", "1s", "--checkpoint", str(tmp_path / "saved")]
     started = run({"a": {}}, until="3s", flags=flags)

@@ -11,6 +11,15 @@ constexpr std::string_view kMark = "gateway1";
 
 }  // namespace
 
+void ObjectNames::Add(const std::string& name, ObjectId object) {
+  ids_[name] = object;
+  names_[object] = name;
+}
+
+void ObjectNames::Remove(ObjectId object) {
+  if (const auto known = names_.extract(object)) ids_.erase(known.mapped());
+}
+
 ObjectId ObjectNames::Find(const std::string& name) const {
   const auto found = ids_.find(name);
   if (found != ids_.end()) return found->second;
@@ -38,7 +47,7 @@ std::string_view ObjectNames::Restore(std::string_view state) {
   // It was saved by a federate of the SDK, whose place the client takes.
   if (!state.starts_with(kMark)) return state;
   net::ByteReader in(state.substr(kMark.size()));
-  ids_.clear();
+  *this = {};
   for (uint64_t count = in.Varint(); count > 0 && in.ok(); --count) {
     const std::string name(in.String());
     Add(name, in.Fixed<ObjectId>());

@@ -13,8 +13,8 @@ namespace lrd::gateway {
 // ahead of the client's own state, so that it can use them after a restore.
 class ObjectNames {
  public:
-  void Add(const std::string& name, ObjectId object) { ids_[name] = object; }
-  void Remove(const std::string& name) { ids_.erase(name); }
+  void Add(const std::string& name, ObjectId object);
+  void Remove(ObjectId object);
   // Throws kNotFound.
   ObjectId Find(const std::string& name) const;
 
@@ -24,6 +24,7 @@ class ObjectNames {
 
  private:
   absl::flat_hash_map<std::string, ObjectId> ids_;
+  absl::flat_hash_map<ObjectId, std::string> names_;
 };
 
 }  // namespace lrd::gateway

@@ -253,10 +253,11 @@ class Proxy {
                  ? f.UpdateAt(Time(update.at_ns()), object, CallFields(update).fields(), timeout)
                  : f.Update(object, CallFields(update).fields(), timeout);
     }
-    if (call.has_remove_object()) return f.Remove(call.remove_object(), timeout);
-    if (call.has_remove()) {
-      f.Remove(objects_.Find(call.remove()), timeout);
-      return objects_.Remove(call.remove());
+    if (call.has_remove() || call.has_remove_object()) {
+      const ObjectId object =
+          call.has_remove() ? objects_.Find(call.remove()) : call.remove_object();
+      f.Remove(object, timeout);
+      return objects_.Remove(object);
     }
     const Call::Register& entry = call.register_object();
     if (entry.object_name().empty()) Refuse("an object needs a name");
@@ -301,7 +302,9 @@ class Proxy {
     for (saving_ = true; saving_; ServeUrgent()) {
       if (conversation_.WaitForUrgent()) continue;
       fatal_ = true;
-      throw Error(Error::Code::kRunFailed, "its stream ended while it was asked to save");
+      throw Error(
+          Error::Code::kRunFailed,
+          "its stream ended while it was asked to save, or had 256 MiB of calls before the reply");
     }
     return objects_.Save() + std::exchange(saved_, {});
   }

@@ -123,6 +123,7 @@ void Player::AdvanceTo(Tag tag, bool by_events) {
   goal_ = tag;
   callbacks_ = 0;
   federate_.Start();
+  while (federate_.advancing()) federate_.Poll(kForever);
   while (now().time < tag.time &&
          (by_events ? federate_.NextEvent(tag.time) : federate_.AdvanceTo(tag.time))) {
   }
@@ -221,6 +222,10 @@ void Player::Make(const Call& call, const Message& message) {
     case Kind::kSetLookahead:
       if (was_regulating_) federate_.SetLookahead(Time(call.object));
       return;
+    case Kind::kRequestAdvance:
+      return federate_.RequestAdvanceTo(Time(call.object));
+    case Kind::kRequestEvent:
+      return federate_.RequestNextEvent(Time(call.object));
     default:
       return;
   }

@@ -42,6 +42,9 @@ struct Call {
     kSynchronize,
     kAdvanced,
     kReachedEvent,
+    // An advance that was still under way when the model made its next call.
+    kRequestAdvance,
+    kRequestEvent,
   };
   enum Flag : uint8_t {
     kNone = 0,
@@ -58,7 +61,8 @@ struct Call {
   std::optional<Duration> clock;  // The compounded clock, once the federate has one.
   // Which of the callbacks since the last grant made the call, from 1; or 0 if none did.
   uint64_t callback = 0;
-  // An object's id; or for kJoin the incarnation, and for kSetLookahead nanoseconds.
+  // An object's id; or for kJoin the incarnation, and for kSetLookahead and the requests,
+  // nanoseconds.
   uint64_t object = 0;
   std::string_view class_name;
   // Of the object that is registered, of the taker in a transfer, or of the sync point.

@@ -47,6 +47,7 @@ absl::Status Classes::Unsubscribe(std::string_view name) {
   const auto wish = wishes_.extract(named.name);
   if (!wish)
     return absl::NotFoundError(absl::StrCat("this federate does not subscribe to '", name, "'"));
+  dispatcher_.Retire(wish.mapped().handler);
   return Reconcile(named, wish.mapped().handler);
 }
 

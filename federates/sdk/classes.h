@@ -39,7 +39,7 @@ class Classes {
 
  private:
   struct Wish {
-    const Dispatcher::Handler* handler = nullptr;
+    Dispatcher::Handler* handler = nullptr;
     std::optional<std::string> region;
   };
   struct Feed {

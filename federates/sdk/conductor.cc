@@ -152,9 +152,14 @@ void Conductor::Submit() {
     Complete();
     return;
   }
+  // What a change of subscription has caused comes before the grant, however soon that is.
+  if (engine_.has_deliveries() && dispatcher_.batch().empty()) [[unlikely]] {
+    engine_.TakeDeliveries(dispatcher_.batch());
+  }
   driver_.ReadClock();
   engine_.saver().set_idle(false);
   engine_.Request(limit_, next_event);
+  journal_.NoteRequest(limit_.time, next_event);
   requested_ = true;
   driver_.OnRequest();
 }
@@ -191,6 +196,7 @@ absl::Status Conductor::Run(absl::FunctionRef<bool()> done, Patience& patience) 
       }
     }
     Submit();
+    if (!dispatcher_.batch().empty()) continue;
     if (checkpointer_.has_work()) [[unlikely]] {
       checkpointer_.Attend(lock, now_, stepped_);
     }
@@ -286,6 +292,10 @@ absl::Status Conductor::WaitForRoom(Driver::Lock& lock, Time timeout) {
 absl::Status Conductor::Start(Time timeout) {
   LRD_RETURN_IF_ERROR(CheckMayBlock());
   Patience patience{timeout};
+  return AwaitStart(patience);
+}
+
+absl::Status Conductor::AwaitStart(Patience& patience) {
   return Run([&] { return stage_ >= Stage::kRunning; }, patience);
 }
 
@@ -324,9 +334,10 @@ Time Conductor::SimulationTime() {
 }
 
 absl::StatusOr<bool> Conductor::SleepUntil(Time time, Time timeout) {
-  LRD_RETURN_IF_ERROR(Start(timeout));
-  const Time goal = std::min(time, until_);
+  LRD_RETURN_IF_ERROR(CheckMayBlock());
   Patience patience{timeout};
+  LRD_RETURN_IF_ERROR(AwaitStart(patience));
+  const Time goal = std::min(time, until_);
   bool reached = false;
   LRD_RETURN_IF_ERROR(Run(
       [&] {
@@ -345,15 +356,15 @@ absl::StatusOr<bool> Conductor::SleepUntil(Time time, Time timeout) {
 
 absl::Status Conductor::Synchronize(const std::string& label, Time timeout) {
   LRD_RETURN_IF_ERROR(CheckMayBlock());
-  if (label.empty() || label.size() > core::kMaxNameSize) {
-    return absl::InvalidArgumentError("a label must have 1 to 255 bytes");
+  if (label.empty() || label.size() > core::kMaxNameSize || model::AsUtf8(label) != label) {
+    return absl::InvalidArgumentError("a label must have 1 to 255 bytes of UTF-8");
   }
   if (sync_label_.value_or(label) != label) {
     return absl::FailedPreconditionError(
         absl::StrCat("the wait at '", *sync_label_, "' is still under way; repeat that call"));
   }
   Patience patience{timeout};
-  LRD_RETURN_IF_ERROR(Run([&] { return stage_ >= Stage::kRunning; }, patience));
+  LRD_RETURN_IF_ERROR(AwaitStart(patience));
   {
     const Driver::Lock lock = driver_.Acquire();
     LRD_RETURN_IF_ERROR(CheckUsable());
@@ -400,9 +411,7 @@ absl::Status Conductor::Resign(absl::FunctionRef<v1::Outcome()> outcome, Time ti
   LRD_RETURN_IF_ERROR(CheckMayBlock());
   if (stage_ == Stage::kLeft) return absl::OkStatus();
   Patience patience{timeout};
-  if (stage_ < Stage::kRunning) {
-    LRD_RETURN_IF_ERROR(Run([&] { return stage_ == Stage::kRunning; }, patience));
-  }
+  if (stage_ < Stage::kRunning) LRD_RETURN_IF_ERROR(AwaitStart(patience));
   Driver::Lock lock = driver_.Acquire();
   LRD_RETURN_IF_ERROR(engine_.failure());
   if (stage_ == Stage::kRunning) {

@@ -82,6 +82,7 @@ class Conductor {
   // Runs callbacks and moves the goal along until `done`, which is tested with the lock held.
   absl::Status Run(absl::FunctionRef<bool()> done, Patience& patience);
   absl::Status Wait(Driver::Lock& lock, absl::FunctionRef<bool()> done, Patience& patience);
+  absl::Status AwaitStart(Patience& patience);
   absl::Status WaitForRoom(Driver::Lock& lock, Time timeout);
   absl::Status CheckMayBlock() const;
   bool IsGranted() const {

@@ -20,6 +20,7 @@ void Dispatcher::Call(absl::FunctionRef<void()> callback) {
 }
 
 void Dispatcher::Dispatch(Time now) {
+  for (; !retired_.empty(); retired_.pop_back()) *retired_.back() = {};
   if (batch_.empty()) return;
   Call([&] {
     if (!notices_.empty()) GiveNotices(now);

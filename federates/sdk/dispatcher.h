@@ -32,8 +32,10 @@ class Dispatcher {
   Dispatcher(std::optional<Trace> trace, const Schema* schema, Driver* driver)
       : driver_(*driver), schema_(schema), trace_(std::move(trace)) {}
 
-  // The handler lasts as long as the dispatcher, since a callback may unsubscribe itself.
-  const Handler* Keep(Handler handler) { return &kept_.emplace_back(std::move(handler)); }
+  // The handler lasts as long as the dispatcher.
+  Handler* Keep(Handler handler) { return &kept_.emplace_back(std::move(handler)); }
+  // Frees its callbacks before the next batch: one of them may be running now.
+  void Retire(Handler* handler) { retired_.push_back(handler); }
   // With null, the subscription's deliveries are dropped.
   void Route(uint32_t subscription, const Handler* handler);
   void set_on_departure(std::function<void(const Departure&)> callback) {
@@ -71,6 +73,7 @@ class Dispatcher {
   Driver& driver_;
   const Schema* schema_;
   std::deque<Handler> kept_;
+  std::vector<Handler*> retired_;
   std::vector<const Handler*> handlers_;  // By subscription.
   std::function<void(const Departure&)> on_departure_;
   std::function<void(const Ownership&)> on_ownership_;

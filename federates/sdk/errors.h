@@ -4,9 +4,10 @@
 // Between the SDK's error codes and those of absl::Status, which are also gRPC's.
 
 #include <algorithm>
+#include <string>
 #include <utility>
 
-#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "lrd/error.h"
 
 namespace lrd::sdk {
@@ -33,6 +34,22 @@ inline Error::Code ErrorCodeOf(absl::StatusCode code) {
 
 inline absl::StatusCode StatusCodeOf(Error::Code code) {
   return std::ranges::find(kErrorCodes, code, [](const auto& c) { return c.second; })->first;
+}
+
+[[noreturn]] inline void Throw(const absl::Status& status) {
+  throw Error(ErrorCodeOf(status.code()), std::string(status.message()));
+}
+
+inline void Check(const absl::Status& status) {
+  if (!status.ok()) [[unlikely]] {
+    Throw(status);
+  }
+}
+
+template <typename T>
+T Check(absl::StatusOr<T> result) {
+  Check(result.status());
+  return *std::move(result);
 }
 
 }  // namespace lrd::sdk

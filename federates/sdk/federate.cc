@@ -1,4 +1,5 @@
-// The public face of the SDK. It only passes calls on, and turns their statuses into exceptions.
+// The public face of the SDK. It puts the parts together, passes calls on to them, and turns their
+// statuses into exceptions.
 
 #include "lrd/federate.h"
 
@@ -22,25 +23,11 @@ namespace {
 
 using Goal = sdk::Conductor::Goal;
 using sdk::Call;
+using sdk::Check;
+using sdk::Throw;
 
 constexpr int kMaxResults = 10'000;
 constexpr size_t kMaxResultSize = 1024;
-
-[[noreturn]] void Throw(const absl::Status& status) {
-  throw Error(sdk::ErrorCodeOf(status.code()), std::string(status.message()));
-}
-
-void Check(const absl::Status& status) {
-  if (!status.ok()) [[unlikely]] {
-    Throw(status);
-  }
-}
-
-template <typename T>
-T Check(absl::StatusOr<T> result) {
-  Check(result.status());
-  return *std::move(result);
-}
 
 std::optional<sdk::Trace> TraceOf(sdk::Session& session, const Options& options) {
   // The others get their events in no fixed order.
@@ -242,7 +229,7 @@ std::map<std::string, std::string> Federate::parameters() const {
 void Federate::Report(const Field& field) {
   if (impl_->conductor.has_left())
     Throw(absl::FailedPreconditionError("this federate has resigned"));
-  if (field.type() == ValueType::kArray)
+  if (field.type() >= ValueType::kArray)
     Throw(absl::InvalidArgumentError("a result is a number or a string"));
   auto& results = *impl_->outcome.mutable_results();
   const std::string name = model::AsUtf8(field.name());

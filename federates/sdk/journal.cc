@@ -56,6 +56,7 @@ void Journal::AddLookahead() {
 
 void Journal::WriteGrant(model::Tag tag, bool next_event) {
   now_ = tag;
+  request_.reset();
   dispatched_at_grant_ = dispatcher_.dispatched();
   Release(started_ ? engine_.time().firm() : tag);
   const bool first = !std::exchange(started_, true);
@@ -70,6 +71,7 @@ void Journal::AddResignation() {
 void Journal::Write(Call call, Fields fields) {
   if (engine_.parts().resigned || !engine_.failure().ok()) return;
   const core::Config& config = engine_.parts().config;
+  if (request_ && config.regulating) Write(*std::exchange(request_, std::nullopt), {});
   if (call.kind > Kind::kRemove && call.kind < Kind::kJoin && config.regulating) {
     call.flags = Call::kTimestamped;
     call.tag = engine_.time().firm();
@@ -79,7 +81,8 @@ void Journal::Write(Call call, Fields fields) {
     const bool follows = started_ && !config.regulating && !config.constrained;
     call.tag = follows ? std::max(now_, model::Tag{simulation_time_()}) : now_;
   }
-  if (dispatcher_.is_dispatching()) call.callback = dispatcher_.dispatched() - dispatched_at_grant_;
+  if (dispatcher_.is_dispatching() && call.kind < Kind::kRequestAdvance)
+    call.callback = dispatcher_.dispatched() - dispatched_at_grant_;
   call.clock = ReadClock();
 
   scratch_.clear();

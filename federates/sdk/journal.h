@@ -40,6 +40,13 @@ class Journal {
   void AddOwnership(Call::Kind kind, ObjectId object, const Attributes& attributes,
                     std::string_view to);
   void AddLookahead();
+  // Written only if the model makes a call before the grant, since that lands after `limit`.
+  void NoteRequest(Time limit, bool next_event) {
+    if (is_on()) [[unlikely]] {
+      request_ = {.kind = next_event ? Call::Kind::kRequestEvent : Call::Kind::kRequestAdvance,
+                  .object = static_cast<uint64_t>(limit.count())};
+    }
+  }
   void AddGrant(model::Tag tag, bool next_event) {
     if (is_on()) [[unlikely]] {
       WriteGrant(tag, next_event);
@@ -62,6 +69,7 @@ class Journal {
   uint32_t class_id_ = 0;
 
   bool started_ = false;
+  std::optional<Call> request_;
   model::Tag now_;
   uint64_t dispatched_at_grant_ = 0;
   // From the first call whose tag is not known until the next grant.

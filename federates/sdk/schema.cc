@@ -140,7 +140,6 @@ void Schema::AddClasses(const std::map<std::string, model::ObjectModel::Class>& 
     added.name = name;
     added.owner = contents_;
     added.is_object = objects;
-    added.depth = static_cast<int>(line.classes.size());
     added.parent = line.classes.empty() ? nullptr : line.classes.back();
     for (const model::ObjectModel::Member& member : source.members) {
       added.own_members[member.name].encoding = contents_->encodings.Find(member.data_type);

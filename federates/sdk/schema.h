@@ -57,7 +57,6 @@ struct ClassSchema {
   std::string short_name;  // Its shortest ending that no other class has.
   bool is_object = false;
   bool best_effort = false;  // The interaction is so in the model, or all of the attributes are.
-  int depth = 0;             // How many ancestors it has.
   std::vector<const ClassSchema*> family;  // Itself, and then all its descendants.
   const ClassSchema* parent = nullptr;
   absl::flat_hash_map<std::string, Member> own_members;

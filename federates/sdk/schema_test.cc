@@ -55,7 +55,6 @@ class SchemaTest : public testing::Test {
 TEST_F(SchemaTest, FindsAClassByAnyUniqueEnding) {
   const ClassSchema& van = Class("Root.Car.Van");
   EXPECT_EQ(van.short_name, "Car.Van");
-  EXPECT_EQ(van.depth, 2);
   EXPECT_THAT(Class("Car").family, ElementsAre(&Class("Car"), &van));
   EXPECT_EQ(Class("Root").family.size(), 5);
   EXPECT_FALSE(Class("Honk").is_object);

@@ -78,8 +78,8 @@ class Session {
   Session();
 
   absl::Status FetchFiles(Duration timeout);
-  // The rest run on the session's own threads, and take the lock themselves.
   void Post(Job job);
+  // These run on the session's own threads, and take the lock themselves.
   void RunJobs();
   absl::Status JoinRegistry();
   absl::Status Begin();

@@ -36,19 +36,22 @@ Timing::Timing(const v1::Assignment* assignment, Driver* driver, rpc::Client* cl
 
 void Timing::OnView(const v1::View& view, const v1::JoinResponse& ticket) {
   // Those that may stop at any time are the last choice to keep the clock for others.
-  std::vector<v1::Member> ranked(view.members().begin(), view.members().end());
-  std::ranges::stable_sort(ranked, {}, [&](const v1::Member& m) {
-    return std::tuple(m.id() != view.beacon_sender(), m.terms().observer(),
-                      m.suspended() || m.terms().external());
+  std::vector<const v1::Member*> ranked;
+  for (const v1::Member& member : view.members()) ranked.push_back(&member);
+  std::ranges::stable_sort(ranked, {}, [&](const v1::Member* m) {
+    return std::tuple(m->id() != view.beacon_sender(), m->terms().observer(),
+                      m->suspended() || m->terms().external());
   });
+  std::ranges::sort(members_, {}, &ClockMember::id);
   std::vector<ClockMember> members;
-  for (const v1::Member& member : ranked) {
-    const auto known = std::ranges::find(members_, member.id(), &ClockMember::id);
-    members.push_back(known != members_.end()
-                          ? *known
-                          : ClockMember{member.id(), FromProto(member.clock_address()),
-                                        net::DeriveKey(ticket.key(), member.join_id(), "lrd clock"),
-                                        member.clock_address().ip()});
+  for (const v1::Member* member : ranked) {
+    const auto known = std::ranges::lower_bound(members_, member->id(), {}, &ClockMember::id);
+    members.push_back(
+        known != members_.end() && known->id == member->id()
+            ? *known
+            : ClockMember{member->id(), FromProto(member->clock_address()),
+                          net::DeriveKey(ticket.key(), member->join_id(), "lrd clock"),
+                          member->clock_address().ip()});
   }
   members_ = std::move(members);
   driver_.clock().SetMembers(ticket.member(), members_, LockBound(assignment_.settings(), view));

@@ -38,16 +38,6 @@ std::optional<absl::int128> WholeNumber(const Value& value) {
   return false;
 }
 
-[[noreturn]] void Throw(const absl::Status& status) {
-  throw Error(sdk::ErrorCodeOf(status.code()), std::string(status.message()));
-}
-
-template <typename T>
-T OrThrow(absl::StatusOr<T> result) {
-  if (!result.ok()) Throw(result.status());
-  return *std::move(result);
-}
-
 // Gives the value its data type. Returns false if the class does not have it.
 bool Interpret(const ClassSchema& schema, Value& value) {
   const ClassSchema::Member* member = schema.FindMember(value.name);
@@ -59,18 +49,19 @@ bool Interpret(const ClassSchema& schema, Value& value) {
 [[gnu::noinline]] std::optional<Value> FindMember(const Message& message, std::string_view name) {
   if (Value value; FindValue(message.encoded, name, value) && Interpret(*message.schema, value))
     return value;
-  if (const absl::Status known = message.schema->CheckMember(name); !known.ok()) Throw(known);
+  sdk::Check(message.schema->CheckMember(name));
   return std::nullopt;
 }
 
 }  // namespace
 
 Datum Value::AsDatum() const {
-  return OrThrow(encoding == nullptr ? sdk::ToDatum(*this) : model::Decode(*encoding, name, bytes));
+  return sdk::Check(encoding == nullptr ? sdk::ToDatum(*this)
+                                        : model::Decode(*encoding, name, bytes));
 }
 
 std::string_view Value::AsOctets() const {
-  return OrThrow(model::DecodeOctets(*encoding, name, bytes));
+  return sdk::Check(model::DecodeOctets(*encoding, name, bytes));
 }
 
 double Value::AsReal() const {

@@ -13,6 +13,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "net/files.h"
@@ -41,15 +42,30 @@ std::string DescribeExit(int status) {
                                   : absl::StrCat("it exited with status ", WEXITSTATUS(status));
 }
 
-// Whether the process is stopped, or one that it started: a federate may sit behind a script.
-bool IsStopped(std::string_view pid) {
+// A federate may sit behind a script.
+std::vector<pid_t> ChildrenOf(pid_t pid) {
+  const std::string list =
+      net::ReadFile(absl::StrCat("/proc/", pid, "/task/", pid, "/children"), 1 << 16).value_or("");
+  std::vector<pid_t> children;
+  for (const std::string_view word : absl::StrSplit(list, ' ')) {
+    if (pid_t child = 0; absl::SimpleAtoi(word, &child)) children.push_back(child);
+  }
+  return children;
+}
+
+// SIGKILL cannot be passed on, so it goes to the descendants too.
+void Send(int signal, pid_t pid) {
+  const std::vector<pid_t> children = signal == SIGKILL ? ChildrenOf(pid) : std::vector<pid_t>();
+  kill(pid, signal);
+  for (const pid_t child : children) Send(signal, child);
+}
+
+// Whether the process is stopped, or one that it started.
+bool IsStopped(pid_t pid) {
   const std::string stat = net::ReadFile(absl::StrCat("/proc/", pid, "/stat"), 4096).value_or("");
   const size_t state = stat.rfind(')') + 2;
   if (state < stat.size() && (stat[state] == 'T' || stat[state] == 't')) return true;
-  const std::string children =
-      net::ReadFile(absl::StrCat("/proc/", pid, "/task/", pid, "/children"), 1 << 16).value_or("");
-  const std::vector<std::string_view> ids = absl::StrSplit(children, ' ', absl::SkipEmpty());
-  return std::ranges::any_of(ids, IsStopped);
+  return std::ranges::any_of(ChildrenOf(pid), IsStopped);
 }
 
 }  // namespace
@@ -147,7 +163,7 @@ absl::Status Supervisor::Start(const Process& process, const Command& command) {
 
 void Supervisor::Signal(const std::function<bool(const Process&)>& chosen, int signal) {
   for (const Child& child : children_) {
-    if (child.pid != 0 && chosen(child.process)) kill(child.pid, signal);
+    if (child.pid != 0 && chosen(child.process)) Send(signal, child.pid);
   }
 }
 
@@ -214,7 +230,7 @@ void Supervisor::LookForSuspensions() {
   for (Child& child : children_) {
     if (child.pid == 0) continue;
     // Twice in a row, because a traced process is stopped for a moment all the time.
-    const bool stopped = IsStopped(absl::StrCat(child.pid));
+    const bool stopped = IsStopped(child.pid);
     const bool suspended = std::exchange(child.seen_stopped, stopped) && stopped;
     if (std::exchange(child.suspended, suspended) != suspended)
       listener_.on_suspension(child.process, suspended);

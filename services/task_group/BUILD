@@ -26,6 +26,7 @@ lrd_library(
         "//model:text",
         "//net:status",
         "//net:time",
+        "//proto:groups",
         "//proto:stored_proto",
         "//proto:task_group_proto",
         "//services:input_files",

@@ -17,9 +17,11 @@ constexpr int kEndedGroupsKept = 32;
 constexpr int kDetachedGroupsKept = 256;
 // Time for its followers to read the last of a group.
 constexpr Duration kLinger = 5s;
+// How much of a run's elapsed time a restart of this service may forget.
+constexpr Duration kStampInterval = 10s;
 constexpr size_t kEndedOutputBytes = 1 << 20;
 
-// Whatever the passing of time does to a group changes one of these.
+// Whatever a view or the passing of time does to a group changes one of these.
 std::vector<int> StatesOf(const v1::Group& group) {
   std::vector<int> states = {group.phase()};
   for (const v1::Seat& seat : group.seats())
@@ -37,9 +39,7 @@ Manager::Manager(Store groups, Store files, net::PortRange ports, Listener liste
       listener_(std::move(listener)) {
   for (const auto& [id, group] : table_) {
     last_serial_ = std::max({last_serial_, group.stored().serial(), group.stored().ended_serial()});
-    if (std::ranges::all_of(group.group().seats(),
-                            [](const v1::Seat& s) { return s.node_name().empty(); }))
-      continue;
+    if (!HasNodes(group.group())) continue;
     v1::OutputReport notice;
     notice.set_serial(1);
     notice.add_lines()->set_text(
@@ -85,6 +85,14 @@ absl::Status Manager::Change(const std::string& id, absl::FunctionRef<void(TaskG
   return absl::OkStatus();
 }
 
+absl::Status Manager::OnView(const std::string& id, const v1::View& view, Instant now) {
+  LRD_ASSIGN_OR_RETURN(TaskGroup* const group, table_.Find(id));
+  const std::vector<int> before = StatesOf(group->group());
+  group->OnView(view, now);
+  if (StatesOf(group->group()) == before) return absl::OkStatus();
+  return Change(id, [](TaskGroup&) {}, now);
+}
+
 void Manager::Commit(TaskGroup& group, Instant now) {
   const std::string& id = group.group().federation();
   group.Stamp(now);
@@ -105,11 +113,14 @@ void Manager::Schedule(Instant now) {
 
 Manager::Round Manager::Tick(Instant now) {
   Round round;
+  const bool stamp = now >= next_stamp_;
+  if (stamp) next_stamp_ = now + kStampInterval;
   for (auto& [id, group] : table_) {
     if (!group.ended()) {
       const std::vector<int> before = StatesOf(group.group());
       group.Advance(now);
-      if (StatesOf(group.group()) != before) Commit(group, now);
+      if ((stamp && group.group().placed()) || StatesOf(group.group()) != before)
+        Commit(group, now);
     }
     round.orders.push_back(group.PendingOrders());
   }

@@ -44,6 +44,8 @@ class Manager {
   // Runs `change` on a group, and then stores and publishes whatever came of it.
   absl::Status Change(const std::string& id, absl::FunctionRef<void(TaskGroup&)> change,
                       Instant now);
+  // Most views change nothing that is stored.
+  absl::Status OnView(const std::string& id, const v1::View& view, Instant now);
   // Call after each change, and several times a second.
   Round Tick(Instant now);
   // Brings the nodes' work up to date.
@@ -72,6 +74,7 @@ class Manager {
   std::map<std::string, Instant> ended_at_;
   uint64_t last_serial_ = 0;
   Instant next_sweep_;
+  Instant next_stamp_;
 };
 
 }  // namespace lrd::services

@@ -140,7 +140,9 @@ class TaskGroupService final : public Base, public Hosted {
 
   grpc::Status Stop(Context*, const v1::StopRequest* request, v1::Empty*) override {
     const std::string reason = request->reason().empty() ? "it was stopped" : request->reason();
-    return Reply(Change(request->federation(), [&](TaskGroup& g) { g.Fail(reason); }));
+    return Reply(Change(request->federation(), [&](TaskGroup& g) {
+      request->failed() ? g.Fail(reason) : g.Stop(reason);
+    }));
   }
 
   grpc::Status List(Context*, const v1::Empty*, v1::Groups* response) override {
@@ -222,7 +224,9 @@ class TaskGroupService final : public Base, public Hosted {
       ref.set_federation(id);
       const absl::Status status =
           others_.load()->Watch(&rpc::Registry::Watch, ref, [&](const v1::View& view) {
-            return Change(id, [&](TaskGroup& g) { g.OnView(view, Now()); }).ok() && !view.closed();
+            const std::lock_guard lock(mutex_);
+            Wake();
+            return manager_.OnView(id, view, Now()).ok() && !view.closed();
           });
       if (absl::IsNotFound(status)) {
         Change(id, [](TaskGroup& g) { g.Fail("the registry has lost its state"); }).IgnoreError();

@@ -320,6 +320,11 @@ void TaskGroup::Fail(const std::string& error) {
   stored_.mutable_group()->set_error(model::AsUtf8(error));
 }
 
+void TaskGroup::Stop(const std::string& reason) {
+  if (!ended()) stored_.mutable_group()->set_stopped(true);
+  Fail(reason);
+}
+
 void TaskGroup::CheckLimits(Instant now) {
   if (now >= abandoned_) Fail("the lrd run that started it has gone");
   // The registry needs a witness to evict, and none is left.

@@ -9,6 +9,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "net/time.h"
+#include "proto/groups.h"
 #include "proto/stored.pb.h"
 #include "proto/task_group.pb.h"
 #include "services/models.h"
@@ -44,6 +45,7 @@ class TaskGroup {
   void OnProcess(const v1::ProcessReport& report, Instant now);
   void OnView(const v1::View& view, Instant now);
   void Fail(const std::string& error);
+  void Stop(const std::string& reason);
   // Call after each of the above, and several times a second.
   void Advance(Instant now);
   // Notes the time so far in the group, for it to be stored.
@@ -63,7 +65,7 @@ class TaskGroup {
   // All that the manager must keep the pieces of.
   InputFiles Files() const;
 
-  bool ended() const { return group().phase() >= v1::Group::PHASE_FINISHED; }
+  bool ended() const { return IsOver(group()); }
   const v1::Group& group() const { return stored_.group(); }
   const Stored& stored() const { return stored_; }
   void set_ended_serial(uint64_t serial) { stored_.set_ended_serial(serial); }

@@ -44,6 +44,7 @@ lrd_integration_test(
 lrd_library(
     name = "federation",
     deps = [
+        ":process",
         "//federates/sdk",
         "//proto:client",
         "//proto:task_group_proto",
@@ -62,6 +63,8 @@ lrd_library(
         "@lrd_env//:gtest",
         "@lrd_env//:json",
     ],
+    # It gives each test a home of its own, as it is loaded.
+    alwayslink = True,
 )
 
 lrd_library(

@@ -90,6 +90,22 @@ TEST(ExperimentsTest, SweptFilesMayBeAddedButNotChanged) {
   EXPECT_THAT(again.err(), HasSubstr("the file a.map has changed"));
 }
 
+TEST(ExperimentsTest, ItDoesNotResumeWithAnotherObjectModel) {
+  const auto run = [](const char* class_name) {
+    WriteScratchFile(
+        "fom.xml",
+        absl::StrCat(
+            "<objectModel><objects><objectClass><name>HLAobjectRoot</name><objectClass><name>",
+            class_name, "</name></objectClass></objectClass></objects></objectModel>"));
+    const std::string file = TaskFile("t", "until: 0s\nfom: [fom.xml]", {Puppet("name: a")});
+    Process process(Experiment(file, {"--seeds", "1..2"}));
+    process.Wait();
+    return process.err();
+  };
+  EXPECT_THAT(run("Car"), Not(HasSubstr("has changed")));
+  EXPECT_THAT(run("Van"), HasSubstr("the object model has changed"));
+}
+
 TEST(ExperimentsTest, ItResumesUnlessTheFederationHasChanged) {
   const std::string file = TaskFile("t", "until: 100ms", {Puppet("name: a")});
   const Words command = Experiment(file, {"--seeds", "1..20", "--jobs", "2"});

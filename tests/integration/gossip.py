@@ -65,6 +65,23 @@ class Gossip:
                 dice.choice(actions)()
 
 
+def advance(gossip: Gossip, manner: str) -> bool:
+    federate = gossip.federate
+    if manner == "steps":
+        return federate.step()
+    if manner == "events":
+        return federate.next_event(federate.now + 1)
+    if manner == "polled steps":
+        federate.request_step()
+    else:
+        federate.request_next_event(federate.now + 1)
+    for _ in range(3):
+        gossip.act()
+    while federate.advancing:
+        federate.poll(1)
+    return not federate.finished
+
+
 def main(manner: str, lookahead: float) -> None:
     with lrd.Federate(lrd.Hertz(3), lookahead=lookahead) as federate:
         gossip = Gossip(federate)
@@ -72,11 +89,7 @@ def main(manner: str, lookahead: float) -> None:
         crash = federate.parameter("crash", lrd.FOREVER)
         pause = federate.parameter("pause", 0.0)
         federate.synchronize("ready")
-        while federate.now < end:
-            if not (
-                federate.step() if manner == "steps" else federate.next_event(federate.now + 1)
-            ):
-                break
+        while federate.now < end and advance(gossip, manner):
             if federate.now >= crash:
                 raise RuntimeError("it was told to crash")
             time.sleep(pause)

@@ -145,6 +145,25 @@ TEST(MembershipTest, AnObserverThatStopsListeningSlowsNobodyAndIsToldWhatItMisse
   EXPECT_THAT(log, ElementsAre("discovered", "missed", "removed", "discovered"));
 }
 
+TEST(MembershipTest, AnObserverDiscoversMoreThanItMayLagBy) {
+  constexpr int kObjects = 400;
+  Federation run;
+  std::atomic<int> known = 0;
+  run.Add("model", {.step = 1ms}, [&](Federate& f) {
+    const Class state = f.Publish("State");
+    const std::string block(100'000, 'x');
+    for (int i = 0; i < kObjects && f.Step(); ++i) f.Register(state, "", {{"data", block}});
+    run.Join("viewer", {.constrained = false, .observer = true}, [&](Federate& viewer) {
+      viewer.Subscribe("State", [&](const Message&) { ++known; });
+      viewer.OnDeparture([](const Departure& d) { ASSERT_NE(d.kind, Departure::Kind::kMissed); });
+      while (known < kObjects) viewer.Poll(kForever);
+    });
+    WaitUntil("the viewer", [&] { return !f.Step() || known >= kObjects; });
+  });
+  run.Finish();
+  EXPECT_EQ(known, kObjects);
+}
+
 size_t ResidentBytes() {
   return std::stoull(Words(absl::StrSplit(Contents("/proc/self/statm"), ' '))[1]) * getpagesize();
 }

@@ -101,6 +101,7 @@ TEST(NodesTest, TasksAreDetachedQueuedFollowedAndStopped) {
   EXPECT_EQ(StatusOf("short"), "queued");
   EXPECT_TRUE(IsRunning(pid));
   Ask({"stop", "endless"});
+  EXPECT_EQ(StatusOf("endless"), "stopped");
   WaitUntil("its federate to go", [&] { return !IsRunning(pid); });
   WaitUntil("the other to finish", [] { return StatusOf("short") == "finished"; });
   Process follow(LrdOn(1, {"follow", "short", "--json"}));

@@ -11,6 +11,7 @@ namespace lrd::testing {
 namespace {
 
 using std::chrono_literals::operator""s;
+using ::testing::AllOf;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using Code = Error::Code;
@@ -171,6 +172,30 @@ TEST(OwnershipTest, WhatAFederateLeavesBehindGoesToOneHeir) {
                 ElementsAre("0 discover t x=0", "1 update x=10", "6 update x=10", "6 update x=11",
                             "7 update x=12", "8 update x=13", "9 update x=14"));
   }
+}
+
+TEST(OwnershipTest, AnHeirThatSetsItsCallbackLateStillGetsEveryValue) {
+  Federation run(9s);
+  run.Add("owner", {.step = 1s},
+          [&](Federate& f) {
+            const ObjectId tank = f.Register(f.Publish("Tank"), "t", {{"x", 1}, {"y", 2}});
+            f.AdvanceTo(3s);
+            f.Update(tank, {{"x", 10}});
+          })
+      .mutable_terms()
+      ->set_bequeaths(true);
+  Log inherited;
+  run.Add("heir", {.step = 1s}, [&](Federate& f) {
+    f.Publish("Tank");
+    f.Subscribe("Tank", [](const Message&) {});
+    f.AdvanceTo(2s);
+    f.OnOwnership([&](const Ownership& news) {
+      news.kind == Kind::kOffered ? f.Acquire(news.object.object) : LogTo(inherited)(news.object);
+    });
+    StepToEnd(f);
+  });
+  run.Finish();
+  EXPECT_THAT(inherited, ElementsAre(AllOf(HasSubstr("x=10"), HasSubstr("y=2"))));
 }
 
 }  // namespace

@@ -65,14 +65,14 @@ def test_each_combat_federate_replayed_alone_sends_what_it_sent(tape):
         assert again["federates"][place]["results"] == federate["results"]
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(("seed", "how"), [(0, ""), (1, ""), (2, "polled ")])
 @pytest.mark.parametrize("lookahead", [0, 0.25])
 def test_replay_is_exact_with_regions_ownership_and_microsteps(
-    run, tape, tmp_path, seed, lookahead
+    run, tape, tmp_path, seed, how, lookahead
 ):
     federates = {
-        "a": gossip("steps", lookahead),
-        "b": gossip("events", lookahead, params={"end": 12}, on_departure="offer"),
+        "a": gossip(how + "steps", lookahead),
+        "b": gossip(how + "events", lookahead, params={"end": 12}, on_departure="offer"),
         "c": gossip("events", 0.1),
     }
     recorded = run(federates, flags=["--record", tape], until="20s", seed=seed).summary()

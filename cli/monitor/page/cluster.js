@@ -4,7 +4,7 @@ import {byId, setText} from './dom.js';
 import {formatCount, listNames, plural} from './format.js';
 import {cardList} from './list.js';
 
-const hasEnded = ({status}) => status === 'finished' || status === 'failed';
+const hasEnded = ({status}) => ['finished', 'failed', 'stopped'].includes(status);
 
 function describeNode({name, slots, slots_used: used, labels, models}) {
   const tags = Object.entries(labels).map(([key, value]) => value ? `${key}=${value}` : key);

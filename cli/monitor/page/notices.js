@@ -8,7 +8,7 @@ const sentence = (text) => text[0].toUpperCase() + text.slice(1);
 /** `status` is null before the first has come. `own` are the page's own troubles. */
 export function showNotices(status, ...own) {
   const {mode, run, trouble} = status ?? {};
-  const faults = [...own, run?.error && `The run failed: ${run.error}`];
+  const faults = [...own, run?.status === 'failed' && `The run failed: ${run.error}`];
   const warnings = [
     // The services of a run that has ended are expected to go, and one under way says so itself.
     mode === 'replay' && trouble && `Only part of the recording can be played: ${trouble}`,

@@ -120,6 +120,10 @@ lrd_library(
 
 lrd_library(
     name = "parts",
+    srcs = [
+        "parts.cc",
+        "parts_saved.cc",
+    ],
     deps = [
         ":combiner",
         ":inbox",

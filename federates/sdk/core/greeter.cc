@@ -45,8 +45,7 @@ void Greeter::OnHello(Peer& peer, const v1::Hello& hello) {
   if (peer.restored) return;
   for (const v1::Subscription& subscription : hello.subscriptions()) {
     peer.hello->push_back(
-        {peer.id, subscription.id(), subscription.class_name(),
-         subscription.has_region() ? std::optional(subscription.region()) : std::nullopt});
+        {peer.id, subscription.id(), subscription.class_name(), RegionOf(subscription)});
   }
 }
 

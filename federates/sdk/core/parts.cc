@@ -76,9 +76,8 @@ void Parts::AcceptLentValues(const Delivery& delivery, const v1::Handover& told)
 void Parts::AcceptSubscription(Peer& peer, const Delivery& delivery, std::string_view payload) {
   v1::Subscription proto;
   proto.ParseFromString(payload);
-  const Publisher::Subscription subscription{
-      peer.id, delivery.subscription, proto.class_name(),
-      proto.has_region() ? std::optional(proto.region()) : std::nullopt};
+  const Publisher::Subscription subscription{peer.id, delivery.subscription, proto.class_name(),
+                                             RegionOf(proto)};
   const Tag floor = std::max(time.firm(), Tag{});
   if (delivery.kind == Kind::kUnsubscribe) publisher.RemoveSubscription(peer.id, subscription.id);
   if (peer.hello) {
@@ -103,62 +102,6 @@ void Parts::OnOwnClaim(const Event& claim) {
               .sender = name,
               .tag = claim.tag},
              claim.payload);
-}
-
-void Parts::Freeze() {
-  frozen = true;
-  outbox.Freeze();
-}
-
-void Parts::Thaw() {
-  frozen = false;
-  outbox.Thaw();
-  size_t next = 0;
-  VisitDeliveries(deferred_, next, [&](const Delivery& delivery, std::string_view payload) {
-    Accept(delivery, payload);
-  });
-  deferred_.Clear();
-}
-
-void Parts::Save(v1::SavedEngine& saved) const {
-  *saved.mutable_granted() = ToProto(time.granted());
-  *saved.mutable_firm() = ToProto(time.firm());
-  saved.set_lookahead_ns(time.lookahead().count());
-  publisher.Save(*saved.mutable_publisher(), [&](MemberId member) {
-    const Peer* peer = peers.Find(member);
-    return peer == nullptr || peer->observer ? nullptr : peer->name;
-  });
-  outbox.Save(*saved.mutable_outbox());
-  subscriber.Save(*saved.mutable_subscriber());
-  inbox.ForEach([&](const Delivery& delivery, std::string_view payload) {
-    *saved.add_inbox() = ToProto(delivery, payload);
-  });
-  size_t next = 0;
-  VisitDeliveries(deferred_, next, [&](const Delivery& delivery, std::string_view payload) {
-    *saved.add_deferred() = ToProto(delivery, payload);
-  });
-}
-
-void Parts::Load(const v1::SavedEngine& saved) {
-  restored = true;
-  time.Restore(FromProto(saved.granted()));
-  publisher.Load(saved.publisher(), time.granted());
-  outbox.Load(saved.outbox());
-  subscriber.Load(saved.subscriber());
-  std::map<const std::string*, Inbox::Source*> sources;
-  for (const v1::SavedEvent& entry : saved.inbox()) {
-    Delivery delivery = DeliveryOf(entry, peers.Intern(entry.sender()));
-    Inbox::Source*& source = sources[delivery.sender];
-    // Two incarnations of one name each have their own order.
-    if (source != nullptr && delivery.tag < source->Last(delivery))
-      inbox.Close(std::exchange(source, nullptr));
-    if (source == nullptr) source = inbox.Open(delivery.sender);
-    inbox.Push(*source, delivery, entry.payload());
-  }
-  for (const auto& [name, source] : sources) inbox.Close(source);
-  for (const v1::SavedEvent& entry : saved.deferred())
-    PushDelivery(deferred_, DeliveryOf(entry, peers.Intern(entry.sender())), entry.payload());
-  Freeze();
 }
 
 void Parts::WritePromise(bool repeat) {

@@ -3,6 +3,8 @@
 #ifndef LRD_FEDERATES_SDK_CORE_PROTOS_H_
 #define LRD_FEDERATES_SDK_CORE_PROTOS_H_
 
+#include <optional>
+#include <string>
 #include <string_view>
 
 #include "federates/sdk/core/delivery.h"
@@ -18,6 +20,11 @@ v1::SavedEvent ToProto(const Delivery& delivery, std::string_view payload);
 // These point into `saved`. A saved delivery is from no member: only its sender's name holds.
 Event EventOf(const v1::SavedEvent& saved);
 Delivery DeliveryOf(const v1::SavedEvent& saved, const std::string* sender);
+
+// Of a subscription, as it is sent or saved.
+std::optional<std::string> RegionOf(const auto& subscription) {
+  return subscription.has_region() ? std::optional(subscription.region()) : std::nullopt;
+}
 
 }  // namespace lrd::core
 

@@ -15,7 +15,9 @@ absl::StatusOr<uint32_t> Publisher::Publish(std::string_view name, bool timestam
     if (Find(known)->timestamped == timestamped && Find(known)->best_effort == best_effort)
       return known;
     return absl::InvalidArgumentError(
-        absl::StrCat("class '", name, "' is already published with another order"));
+        absl::StrCat("class '", name,
+                     "' is already published with another order, by an earlier call or by "
+                     "acquiring one of its objects"));
   }
   if (classes_.size() + 1 == kMaxClasses) {
     return absl::InvalidArgumentError(
@@ -178,8 +180,7 @@ void Publisher::Load(const v1::SavedPublisher& saved, Tag granted) {
     Publish(entry.name(), entry.timestamped(), entry.best_effort(), Instant()).IgnoreError();
   for (const v1::SavedSubscription& entry : saved.subscriptions()) {
     saved_subscriptions_[entry.subscriber()].push_back(
-        {0, entry.id(), entry.class_name(),
-         entry.has_region() ? std::optional(entry.region()) : std::nullopt});
+        {0, entry.id(), entry.class_name(), RegionOf(entry)});
   }
   for (const v1::SavedEvent& entry : saved.history()) {
     const Event event = EventOf(entry);

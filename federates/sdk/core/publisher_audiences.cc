@@ -172,6 +172,7 @@ void Publisher::Enter(const Entrants& entrants, std::optional<Tag> floor, Instan
       writer_->WriteMessage(Find(event.class_id)->channel, event);
     }
   });
+  for (const auto& [member, subscriptions] : entrants) writer_->Excuse(member);
 }
 
 }  // namespace lrd::core

@@ -34,6 +34,8 @@ class RecordWriter {
 
   // Makes `member` a receiver of `channel`, and tells it so unless it knows, or if `repeat`.
   void Route(Channel channel, MemberId member, bool repeat, Instant now);
+  // `member` has just been sent a snapshot, whose size is no fault of its own.
+  void Excuse(MemberId member) { transport_->Excuse(member); }
 
   // How many timestamped events have been written.
   uint64_t sent() const { return sent_; }

@@ -133,7 +133,8 @@ class Subscriber {
   std::vector<Key> Select(absl::FunctionRef<bool(const Key&, const Object&)> wanted) const;
   void OnDeparture(const Delivery& delivery, std::string_view payload);
 
-  bool KeepsValues() const { return heir_ && follows_ownership_ && !bequeathing_.empty(); }
+  // Even before it follows ownership, since it may begin to after a discovery.
+  bool KeepsValues() const { return heir_ && !bequeathing_.empty(); }
   void AcceptLoan(const Delivery& delivery, std::string_view fields);
   void OnClaim(Delivery delivery, const v1::Handover& claim);
   void HandOver(const Key& key, std::string_view to, const Delivery& cause);

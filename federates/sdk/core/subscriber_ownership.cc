@@ -58,7 +58,7 @@ void Subscriber::Dispose(const Key& key, Delivery cause) {
   Object& object = objects_.at(key);
   if (!bequeathing_.contains(object.owner_name)) return Remove(Kind::kRemove, key, cause);
   object.orphan = true;
-  if (!KeepsValues()) return;
+  if (!KeepsValues() || !follows_ownership_) return;
   MergeValues(own_values_(key.second), object.payload);
   cause.sender = object.owner_name;
   cause.timestamped &= object.timestamped;

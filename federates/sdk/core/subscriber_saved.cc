@@ -39,9 +39,8 @@ void Subscriber::Save(v1::SavedSubscriber& saved) const {
 void Subscriber::Load(const v1::SavedSubscriber& saved) {
   active_.resize(saved.last_subscription() + 1);
   for (const v1::SavedSubscription& entry : saved.subscriptions()) {
-    subscriptions_[entry.class_name()] = {
-        entry.id(), entry.has_region() ? std::optional(entry.region()) : std::nullopt,
-        /*saved=*/true};
+    subscriptions_[entry.class_name()] = {entry.id(), RegionOf(entry),
+                                          /*saved=*/true};
     active_.at(entry.id()) = 1;
   }
   for (const v1::SavedSubscriber::Object& entry : saved.objects()) {

@@ -142,7 +142,8 @@ class LRD_API Federate {
                     Time timeout = kForever);
   void Update(ObjectId object, Fields values, Time timeout = kForever);
   void UpdateAt(Time time, ObjectId object, Fields values, Time timeout = kForever);
-  // Takes effect after the object's last update. Resigning removes all of a federate's objects.
+  // Takes effect after the object's last update. Resigning removes all of a federate's objects,
+  // unless it has `on_departure: offer`.
   void Remove(ObjectId object, Time timeout = kForever);
 
   // Has the owners of a discovered object send this federate an update with all of its values.
@@ -230,7 +231,8 @@ class LRD_API Federate {
 
   // Leaves the run, once everything sent has arrived, and hands in the results.
   void Resign(Time timeout = kForever);
-  // Leaves the run as lost. `reason` completes the sentence "NAME was lost: ...".
+  // Leaves the run as lost. `reason` completes the sentence "NAME was lost: ...". Before
+  // the first wait it has not joined, and a run that it was to join by hand goes on waiting.
   void Abandon(std::string_view reason);
   // Makes the current wait, or else the next one, throw kCancelled. Safe in a signal handler.
   void Cancel();
