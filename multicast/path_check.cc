@@ -43,7 +43,7 @@ bool PathCheck::OnEcho(MemberId id, const AliveFrame::Echo& echo, Instant now) {
   const auto before = std::tuple(peer.hears, peer.takes, peer.narrow);
   peer.echoed = now;
   peer.hears = echo.channels;
-  if ((peer.wanted & ~peer.hears) == 0) peer.unheard_calls = peer.denials = 0;
+  if (!peer.excused && (peer.wanted & ~peer.hears) == 0) peer.unheard_calls = peer.denials = 0;
   if (peer.unheard_calls > kCallsForProof)
     peer.denials = std::min(peer.denials + 1, kDenialsForProof);
   peer.takes = std::max<size_t>(peer.takes, echo.largest);

@@ -77,7 +77,7 @@ absl::Status Conductor::SetLookahead(Time lookahead) {
   return absl::OkStatus();
 }
 
-absl::Status Conductor::Request(const Goal& goal) {
+absl::Status Conductor::Request(const Goal& goal, bool waits) {
   LRD_RETURN_IF_ERROR(CheckMayBlock());
   if (goal_) {
     if (*goal_ == goal) return absl::OkStatus();
@@ -96,12 +96,13 @@ absl::Status Conductor::Request(const Goal& goal) {
   const Driver::Lock lock = driver_.Acquire();
   LRD_RETURN_IF_ERROR(CheckUsable());
   goal_ = goal;
+  engine_.set_deferring(!waits && stage_ == Stage::kRunning);
   Submit();
   return absl::OkStatus();
 }
 
 absl::StatusOr<bool> Conductor::Advance(const Goal& goal, Time timeout) {
-  LRD_RETURN_IF_ERROR(Request(goal));
+  LRD_RETURN_IF_ERROR(Request(goal, /*waits=*/true));
   Patience patience{timeout};
   LRD_RETURN_IF_ERROR(Run([&] { return !goal_; }, patience));
   return result_;
@@ -155,6 +156,7 @@ void Conductor::Submit() {
   // What a change of subscription has caused comes before the grant, however soon that is.
   if (engine_.has_deliveries() && dispatcher_.batch().empty()) [[unlikely]] {
     engine_.TakeDeliveries(dispatcher_.batch());
+    engine_.set_deferring(true);
   }
   driver_.ReadClock();
   engine_.saver().set_idle(false);
@@ -197,6 +199,10 @@ absl::Status Conductor::Run(absl::FunctionRef<bool()> done, Patience& patience) 
     }
     Submit();
     if (!dispatcher_.batch().empty()) continue;
+    if (engine_.is_deferring()) [[unlikely]] {
+      engine_.set_deferring(false);
+      driver_.Update();
+    }
     if (checkpointer_.has_work()) [[unlikely]] {
       checkpointer_.Attend(lock, now_, stepped_);
     }

@@ -37,7 +37,8 @@ class Conductor {
 
   absl::Status SetStep(StepSize step);
   absl::Status SetLookahead(Time lookahead);
-  absl::Status Request(const Goal& goal);
+  // Unless the caller `waits` for it at once, nothing is granted before the next blocking call.
+  absl::Status Request(const Goal& goal, bool waits = false);
   // The result is that of the Federate call.
   absl::StatusOr<bool> Advance(const Goal& goal, Time timeout);
   absl::Status Start(Time timeout);

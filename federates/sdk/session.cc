@@ -299,8 +299,8 @@ void Session::WatchViews() {
 }
 
 void Session::InstallView() {
+  DescribePaths(/*of_members=*/false, paths_of_leavers_);
   driver_->ports().OnView(view_, ticket_.response);
-
   timing_->OnView(view_, ticket_.response);
   for (const v1::Member& member : view_.members()) {
     seen_regulator_ |= member.regulating() && member.id() != ticket_.response.member();

@@ -95,8 +95,10 @@ class Session {
   template <typename Method, typename Request>
   auto Call(Method method, Request request, const char* purpose, Instant deadline = kNever);
 
-  // These two need the lock.
+  // These need the lock.
   void InstallView();
+  // Adds the faults of the paths to the view's members, or else to those who have just left it.
+  void DescribePaths(bool of_members, v1::MemberReport& report) const;
   v1::MemberReport MakeReport() const;
 
   std::unique_ptr<rpc::Client> client_;
@@ -112,6 +114,7 @@ class Session {
 
   core::Engine::Ticket ticket_;
   v1::View view_;
+  v1::MemberReport paths_of_leavers_;  // The engine forgets them.
 
   Duration followed_to_{0};
   uint64_t dropped_ = 0;

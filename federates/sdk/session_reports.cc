@@ -124,13 +124,27 @@ v1::MemberReport Session::MakeReport() const {
   if (engine.begun()) {
     engine.parts().transport->counters().ForEach(
         [&](const char* name, uint64_t count) { (*report.mutable_counters())[name] = count; });
-    const multicast::PathCheck& paths = engine.parts().transport->paths();
-    const auto name_of = [&](uint32_t id) { return *engine.parts().peers.Find(id)->name; };
-    for (const uint32_t id : paths.Deaf()) report.add_no_multicast(name_of(id));
-    for (const auto& [id, size] : paths.Narrow())
-      (*report.mutable_narrow_paths())[name_of(id)] = size + net::kUdpAndIpHeaders;
+    report.MergeFrom(paths_of_leavers_);
+    DescribePaths(/*of_members=*/true, report);
   }
   return report;
+}
+
+void Session::DescribePaths(bool of_members, v1::MemberReport& report) const {
+  const core::Parts& parts = driver_->engine().parts();
+  const auto name_of = [&](uint32_t id) {
+    const bool member = std::ranges::count(view_.members(), id, &v1::Member::id) != 0;
+    return member == of_members ? parts.peers.Find(id)->name : nullptr;
+  };
+  for (const uint32_t id : parts.transport->paths().Deaf()) {
+    const std::string* name = name_of(id);
+    if (name != nullptr && std::ranges::count(report.no_multicast(), *name) == 0)
+      report.add_no_multicast(*name);
+  }
+  for (const auto& [id, size] : parts.transport->paths().Narrow()) {
+    if (const std::string* name = name_of(id))
+      (*report.mutable_narrow_paths())[*name] = size + net::kUdpAndIpHeaders;
+  }
 }
 
 core::Wait Session::Explain() const {

@@ -1,4 +1,4 @@
-"""The cases of features.py. Run it as `feature_federate.py python` or `feature_federate.py grpc`."""
+"""The cases of features.py. Its one argument is `python` or `grpc`."""
 
 import sys
 import time
@@ -61,6 +61,8 @@ def on_the_gateway() -> None:
     from gateway_pb2 import Answer, Call, Region
     from hello_grpc import Stream
 
+    seen = 0
+
     def on_message(message: Answer.Message) -> None:
         nonlocal seen
         seen += message.kind != Answer.Message.KIND_LEAVE
@@ -86,7 +88,7 @@ def on_the_gateway() -> None:
     stream.on_other = on_other
     stream.join(step_ns=1_000_000_000)
     feature, count = stream.seat.parameters["feature"], int(stream.seat.parameters["objects"])
-    publishes, placed, seen = stream.seat.index == 0, feature == "regions", 0
+    publishes, placed = stream.seat.index == 0, feature == "regions"
     names = [str(i) for i in range(count * publishes)]
     stream.add(Call(publish={"class_name": "Thing"}))
     for name in names:

@@ -49,7 +49,7 @@ class Gossip:
         x = dice.randrange(10)
         actions = [
             lambda: f.send(self.word, {"n": dice.random(), "text": "=1", "raw": b"\0\xff"}),
-            lambda: f.send(self.word, {"n": -x}, at=f.earliest_send + x, region={"x": x}),
+            lambda: f.send(self.word, {"n": -x}, at=f.now + 1.5 + x, region={"x": x}),
             lambda: self.known.update({f.register(self.thing, "", {"a": x, "b": x}): None}),
             lambda: f.update(some, {"a": dice.random()}),
             lambda: f.update(some, {"b": dice.random()}, region={"x": x}),

@@ -314,7 +314,7 @@ void Engine::Advance(Instant now) {
       time.Raise(parts_.inbox.Earliest(), parts_.outbox.NextHeld(), parts_.now);
     }
     const Tag target = time.Target(parts_.inbox.Earliest());
-    if (!MayGrant(target) || saver_.Holds(target)) return;
+    if (deferring_ || !MayGrant(target) || saver_.Holds(target)) return;
     if (parts_.pacer.is_active()) {
       parts_.Fail(parts_.pacer.OnGrant(time.granted().time, target.time));
       if (!failure().ok() || parts_.pacer.slip_owed()) return;

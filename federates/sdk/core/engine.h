@@ -86,6 +86,10 @@ class Engine {
     parts_.time.Request(limit, next_event);
     parts_.pacer.OnRequest();
   }
+  // Meanwhile promises go out, but nothing is granted. A grant changes what the model's calls act
+  // on, so it must not overtake them.
+  void set_deferring(bool deferring) { deferring_ = deferring; }
+  bool is_deferring() const { return deferring_; }
   absl::Status SetLookahead(Duration lookahead);
 
   // Moves the ready deliveries into `batch`, which must be empty.
@@ -175,6 +179,7 @@ class Engine {
   StreamReader reader_{&parts_, &greeter_, &membership_, &flow_, &saver_};
   std::pair<Tag, Duration> saved_promise_;  // With its lookahead.
   uint32_t microsteps_ = 0;                 // The grants at this instant.
+  bool deferring_ = false;
   Duration alarm_ = model::kForever;
   std::optional<Tag> goodbye_owed_;
   Instant observers_wait_until_;  // How long a drain waits for observers.
