@@ -3,11 +3,17 @@
 #include <poll.h>
 #include <sys/signalfd.h>
 
+#include <atomic>
 #include <csignal>
 
 #include "absl/log/check.h"
 
 namespace lrd::net {
+namespace {
+
+std::atomic<int> last_signal = 0;
+
+}  // namespace
 
 Signals::Signals() {
   sigset_t set;
@@ -25,9 +31,11 @@ Signals::Signals() {
 }
 
 int Signals::Received() {
-  for (signalfd_siginfo info{}; read(fd(), &info, sizeof info) > 0;) received_ = info.ssi_signo;
-  return received_;
+  for (signalfd_siginfo info{}; read(fd(), &info, sizeof info) > 0;) last_signal = info.ssi_signo;
+  return last_signal;
 }
+
+int Signals::Last() { return last_signal; }
 
 void Signals::Wait() {
   for (pollfd input{.fd = fd(), .events = POLLIN}; Received() == 0;) poll(&input, 1, -1);

@@ -1,8 +1,6 @@
 #ifndef LRD_NET_SIGNALS_H_
 #define LRD_NET_SIGNALS_H_
 
-#include <atomic>
-
 #include "net/descriptor.h"
 
 namespace lrd::net {
@@ -16,14 +14,13 @@ class Signals {
   // The last that has come, or 0.
   int Received();
   // The same, but only of those that Received() has seen.
-  static int Last() { return received_; }
+  static int Last();
   // Until one has come.
   void Wait();
   int fd() const { return descriptor_.get(); }
 
  private:
   Descriptor descriptor_;
-  static inline std::atomic<int> received_ = 0;
 };
 
 }  // namespace lrd::net
