@@ -94,8 +94,16 @@ absl::StatusOr<Cluster> Cluster::Open(const Whereabouts& where, Need need) {
   Cluster cluster;
   LRD_ASSIGN_OR_RETURN(cluster.interface, net::FindInterface(where.interface));
   const bool may_start = where.services.empty() && need != Need::kLasting;
-  LRD_ASSIGN_OR_RETURN(cluster.credential,
-                       may_start ? net::LoadOrCreateCredential("") : net::LoadCredential(""));
+  absl::StatusOr<net::Credential> credential = net::LoadCredential("");
+  if (may_start && !credential.ok()) {
+    credential = net::LoadOrCreateCredential("");
+    if (credential.ok() && !cluster.interface.IsLoopback()) {
+      absl::FPrintF(
+          stderr, "lrd: made a new credential; to join a cluster, replace %s with the cluster's\n",
+          credential->path);
+    }
+  }
+  LRD_ASSIGN_OR_RETURN(cluster.credential, std::move(credential));
   const std::string addresses =
       may_start && need == Need::kAny ? FindLasting(cluster) : where.services;
   if (may_start && addresses.empty()) {

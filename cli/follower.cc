@@ -25,6 +25,11 @@ Follower::Follower(rpc::Client* client, const v1::Group& group, bool owner,
                                      [](const v1::Seat& s) { return !s.role().model().empty(); })),
       wake_(std::move(wake)) {
   cursor_.set_federation(id_);
+  // A run that has ended is summed up before WatchTime() first asks.
+  if (IsOver(group)) {
+    news_.time = client_.Call(&rpc::Time::GetStatus, rpc::Ref(id_), Now() + kCallTimeout)
+                     .value_or(v1::TimeStatus());
+  }
   if (!checkpoint.empty()) {
     keeper_.emplace(client, checkpoint);
     threads_.emplace_back([this] {

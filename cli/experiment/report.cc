@@ -150,7 +150,8 @@ std::string ReportText(const Json& summary) {
     if (rows.size() > 1) absl::StrAppend(&text, "\n", FormatTable(rows));
   }
   if (summary.at("counts").at("not_run") == summary.at("runs")) return text;
-  return absl::StrCat(text, "\nEach run has a row in ", summary.at("csv").get<std::string>(), "\n");
+  return absl::StrCat(text, "\nEach run that has ended has a row in ",
+                      summary.at("csv").get<std::string>(), "\n");
 }
 
 }  // namespace lrd::cli
