@@ -39,12 +39,13 @@ void Segment::Write(const DataFrame& frame) const {
   std::memcpy(RingOf(frame.channel) + at, from, first);
   if (first < size) std::memcpy(RingOf(frame.channel), from + first, size - first);
   extent.stable.store(frame.stable, kRelaxed);
-  extent.end.store(end, std::memory_order_release);
+  // Sequentially consistent: either Mark() sees that its bit was taken, or the taker sees this.
+  extent.end.store(end);
 }
 
 bool Segment::Read(Channel channel, ReceiveStream& stream) const {
   const Header::Extent& extent = header_->extents[channel];
-  const uint64_t end = std::min(extent.end.load(std::memory_order_acquire), stream.limit());
+  const uint64_t end = EndFor(channel, stream);
   if (end <= stream.end()) return false;
   stream.OnStable(extent.stable.load(kRelaxed));
   stream.OnEnd(std::min(extent.begin.load(kRelaxed), end));

@@ -7,6 +7,7 @@
 #ifndef LRD_MULTICAST_SEGMENT_H_
 #define LRD_MULTICAST_SEGMENT_H_
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -52,11 +53,10 @@ class Segment {
 
   // Never waits: it is credit that keeps it from overwriting what is still wanted.
   void Write(const DataFrame& frame) const;
-  // The bits of those who have rung since the last call.
-  uint64_t Take(News news) const {
-    std::atomic<uint64_t>& bits = header_->bell[news];
-    return bits.load(std::memory_order_relaxed) == 0 ? 0 : bits.exchange(0);
-  }
+  // The bits of those who have rung since the last Take(). While a bit is left standing, its ringer
+  // only reads the bell, which then stays in everybody's cache.
+  uint64_t Peek(News news) const { return header_->bell[news].load(); }
+  uint64_t Take(News news) const { return Peek(news) == 0 ? 0 : header_->bell[news].exchange(0); }
   // Asks to be woken by the next ring. Returns false if there is news already.
   bool PrepareToSleep(Sleep sleep) const;
   // Returns how the owner was sleeping, if it was. The caller must then wake it.
@@ -67,7 +67,8 @@ class Segment {
 
   // Rings without waking the owner.
   void Mark(News news, MemberId from) const {
-    header_->bell[news].fetch_or(uint64_t{1} << BitOf(from));
+    const uint64_t bit = uint64_t{1} << BitOf(from);
+    if (news != kBytes || (Peek(news) & bit) == 0) header_->bell[news].fetch_or(bit);
   }
   // Returns as EndSleep() does.
   Sleep Ring(News news, MemberId from) const {
@@ -77,9 +78,12 @@ class Segment {
   // Gives `stream` what it lacks, as far as its credit goes. What has been overwritten becomes a
   // gap. Returns whether there was anything.
   bool Read(Channel channel, ReceiveStream& stream) const;
+  bool HasNews(Channel channel, const ReceiveStream& stream) const {
+    return EndFor(channel, stream) > stream.end();
+  }
 
   // With many neighbours, these let the cache misses of one overlap those of the next.
-  void PrefetchBell() const { __builtin_prefetch(header_->bell, 1); }
+  void PrefetchBell() const { __builtin_prefetch(header_->bell); }
   void PrefetchRing(Channel channel, uint64_t position) const {
     __builtin_prefetch(&header_->extents[channel]);
     for (const int ahead : {0, 64, 128})
@@ -97,6 +101,10 @@ class Segment {
     } extents[kMaxChannels];
     Note notes[kLastMember + 1];
   };
+
+  uint64_t EndFor(Channel channel, const ReceiveStream& stream) const {
+    return std::min(header_->extents[channel].end.load(), stream.limit());
+  }
 
   // The rings come before the header, so that the common one shares its page table.
   char* RingOf(Channel channel) const {

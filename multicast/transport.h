@@ -146,6 +146,8 @@ class Transport {
 
   // Takes what the neighbours have rung for, apart from datagrams. Returns whether there was any.
   bool ReadNeighbours(Instant now);
+  // Asks them to wake us with their next ring. Returns false if there is news already.
+  bool PrepareToSleep(Segment::Sleep sleep);
 
   // The position up to which the Reader has used a peer's stream.
   uint64_t ReadPosition(MemberId id, Channel channel) const;
@@ -251,7 +253,9 @@ class Transport {
 
   void Repair(Peer& peer, const AckFrame& request, Instant now);
 
-  void ReadRings(Peer& peer);
+  template <typename Visit>
+  void ForEachRinger(uint64_t bits, Visit visit);
+  bool ReadRings(Peer& peer);
   void ReadNote(Peer& peer, Instant now);
   void WriteNote(Peer& peer, Instant now);
   void Ring(const Peer& peer, Segment::News news);
@@ -286,7 +290,9 @@ class Transport {
   std::array<OutgoingStream, kMaxChannels> outgoing_;
   std::vector<Channel> channels_;
   std::array<std::vector<Peer*>, Segment::kBits>
-      ringers_;  // The peers with a segment, by their bit.
+      ringers_;                  // The peers with a segment, by their bit.
+  uint64_t unread_ringers_ = 0;  // Taken from the bell, but not yet read.
+  unsigned bell_reads_ = 0;
   size_t neighbour_count_ = 0;
   std::deque<PendingFence> fences_;
   uint64_t window_ = 0;  // The credit given to each stream that comes by datagram.

@@ -7,6 +7,9 @@
 
 namespace lrd::multicast {
 
+// The rings of those who have fallen silent are looked at no more than this many times.
+constexpr unsigned kReadsPerClearing = 128;
+
 void Transport::AddSegment(MemberId id, const Segment& segment, Instant now) {
   Peer* peer = Find(id);
   if (peer == nullptr || peer->life == nullptr || peer->segment ||
@@ -24,31 +27,52 @@ void Transport::DropSegment(Peer& peer) {
   if (std::exchange(peer.neighbour, false)) --neighbour_count_;
 }
 
+template <typename Visit>
+void Transport::ForEachRinger(uint64_t bits, Visit visit) {
+  for (; bits != 0; bits &= bits - 1) {
+    for (Peer* peer : ringers_[std::countr_zero(bits)]) visit(*peer);
+  }
+}
+
 bool Transport::ReadNeighbours(Instant now) {
   if (!options_.segment) return false;
-  const auto each_ringer = [&](uint64_t bits, auto visit) {
-    for (; bits != 0; bits &= bits - 1) {
-      for (Peer* peer : ringers_[std::countr_zero(bits)]) visit(*peer);
-    }
-  };
-  const uint64_t notes = options_.segment->Take(Segment::kNote);
-  each_ringer(notes, [&](Peer& peer) { ReadNote(peer, now); });
-  const uint64_t rung = options_.segment->Take(Segment::kBytes);
-  each_ringer(rung, [](const Peer& peer) {
+  const Segment& own = *options_.segment;
+  const uint64_t notes = own.Take(Segment::kNote);
+  ForEachRinger(notes, [&](Peer& peer) { ReadNote(peer, now); });
+  const bool clears = ++bell_reads_ % kReadsPerClearing == 0;
+  const uint64_t rung = std::exchange(unread_ringers_, 0) |
+                        (clears ? own.Take(Segment::kBytes) : own.Peek(Segment::kBytes));
+  ForEachRinger(rung, [](const Peer& peer) {
     if (const Incoming* in = peer.incoming[kCommonChannel].get()) {
       peer.segment->PrefetchRing(kCommonChannel, in->stream.end());
       in->stream.PrefetchEnd();
     }
   });
-  each_ringer(rung, [&](Peer& peer) { ReadRings(peer); });
-  return (notes | rung) != 0;
+  bool arrived = notes != 0;
+  ForEachRinger(rung, [&](Peer& peer) { arrived |= ReadRings(peer); });
+  return arrived;
 }
 
-void Transport::ReadRings(Peer& peer) {
+bool Transport::PrepareToSleep(Segment::Sleep sleep) {
+  ForEachRinger(options_.segment->Take(Segment::kBytes), [&](const Peer& peer) {
+    for (uint64_t bits = peer.open_channels; bits != 0; bits &= bits - 1) {
+      const Channel channel = std::countr_zero(bits);
+      if (peer.segment->HasNews(channel, peer.incoming[channel]->stream))
+        unread_ringers_ |= uint64_t{1} << Segment::BitOf(peer.id);
+    }
+  });
+  return unread_ringers_ == 0 && options_.segment->PrepareToSleep(sleep);
+}
+
+bool Transport::ReadRings(Peer& peer) {
+  bool arrived = false;
   for (uint64_t bits = peer.open_channels; bits != 0; bits &= bits - 1) {
     const Channel channel = std::countr_zero(bits);
-    if (peer.segment->Read(channel, peer.incoming[channel]->stream)) OnArrival(peer, channel);
+    if (!peer.segment->Read(channel, peer.incoming[channel]->stream)) continue;
+    OnArrival(peer, channel);
+    arrived = true;
   }
+  return arrived;
 }
 
 void Transport::WriteNote(Peer& peer, Instant now) {

@@ -108,6 +108,7 @@ absl::Status Driver::Wait(Lock& lock, absl::FunctionRef<bool()> done, Instant de
   };
   Instant now = Now();
   policy_.OnProgress(now);
+  spin_.OnWait();
   for (bool slept = false;;) {
     if (!engine_.failure().ok()) return engine_.failure();
     if (done()) return absl::OkStatus();
@@ -134,6 +135,10 @@ bool Driver::Pause(Lock& lock, Instant& now, Instant deadline) {
     ports_.Nap(lock, std::min(deadline, now + peers * 1ms));
     now = Now();
     return true;
+  }
+  if (spin_.ShouldSpin(now)) {
+    now = Now();
+    return false;
   }
   // A paced run mostly waits for its clock, and a sleeper is woken more punctually.
   if (policy_.ShouldYield(now) && engine_.pacer().pace().rate() == 0) {

@@ -96,6 +96,7 @@ class Driver {
   int waiting_aside_ = 0;
   Instant last_prompt_send_;
   WaitPolicy policy_;
+  SpinPolicy spin_;
 
   std::atomic<bool> cancelled_ = false;
   std::atomic<bool> waiting_ = false;     // The model's thread is in Wait().

@@ -64,7 +64,7 @@ void Ports::Sleep(Lock& lock, const net::Waker& waker, Instant until, bool liste
   if (listen) watched = link_.descriptors();
   const bool neighbours = listen && neighbourhood_;
   if (neighbours) std::ranges::copy(neighbourhood_->descriptors(), std::back_inserter(watched));
-  const bool no_news = !neighbours || neighbourhood_->segment().PrepareToSleep(Segment::kOnSockets);
+  const bool no_news = !neighbours || engine_.transport().PrepareToSleep(Segment::kOnSockets);
   lock.unlock();
   if (no_news) waker.Sleep(until, watched);
 }
@@ -74,10 +74,10 @@ bool Ports::SleepInCall(Lock& lock, Instant until, const std::atomic<bool>& canc
                         engine_.transport().has_only_neighbours();
   if (!by_futex) {
     Sleep(lock, caller_waker_, until, /*listen=*/true);
-  } else if (const Segment& segment = neighbourhood_->segment();
-             segment.PrepareToSleep(Segment::kOnFutex) && !cancelled && !sockets_were_busy_) {
+  } else if (engine_.transport().PrepareToSleep(Segment::kOnFutex) && !cancelled &&
+             !sockets_were_busy_) {
     lock.unlock();
-    net::SleepOnFutex(&segment.futex(), Segment::kOnFutex, until);
+    net::SleepOnFutex(&segment_.load()->futex(), Segment::kOnFutex, until);
   }
   if (!lock.owns_lock()) lock.lock();
   if (neighbourhood_) neighbourhood_->segment().EndSleep();

@@ -59,6 +59,40 @@ class WaitPolicy {
   Instant crowded_until_;
 };
 
+// Decides whether a wait should begin by polling without a yield. That saves a system call when the
+// awaited peers have cores of their own, and only delays them otherwise, so it goes by results.
+class SpinPolicy {
+ public:
+  void OnWait() {
+    if (stage_ == Stage::kSpinning) credit_ = std::min(credit_ + 1, kMostCredit);
+    stage_ = Stage::kFresh;
+  }
+
+  bool ShouldSpin(Instant now) {
+    if (stage_ == Stage::kFresh) {
+      stage_ = credit_ > 0 || ++waits_ % kWaitsPerTry == 0 ? Stage::kSpinning : Stage::kOver;
+      until_ = now + kSpinTime;
+    } else if (stage_ == Stage::kSpinning && now >= until_) {
+      credit_ = std::max(credit_ - kFailureCost, 0);
+      stage_ = Stage::kOver;
+    }
+    return stage_ == Stage::kSpinning;
+  }
+
+ private:
+  enum class Stage { kFresh, kSpinning, kOver };
+
+  static constexpr Duration kSpinTime = std::chrono::microseconds(4);
+  static constexpr int kFailureCost = 8;
+  static constexpr int kMostCredit = 4 * kFailureCost;
+  static constexpr unsigned kWaitsPerTry = 128;
+
+  Stage stage_ = Stage::kFresh;
+  Instant until_;
+  int credit_ = 0;
+  unsigned waits_ = 0;
+};
+
 }  // namespace lrd::sdk
 
 #endif  // LRD_FEDERATES_SDK_WAIT_POLICY_H_

@@ -44,5 +44,27 @@ TEST(WaitPolicyTest, KeepsYieldingToManyPeers) {
   EXPECT_EQ(YieldsBeforeSleep(3ms, 63, true), 10'000);
 }
 
+// How many of 10,000 waits begin with a spin, if each that is a multiple of `slow` outlasts it.
+int WaitsThatSpin(int slow) {
+  SpinPolicy policy;
+  const Instant now = Now();
+  int spins = 0;
+  for (int wait = 1; wait <= 10'000; ++wait) {
+    policy.OnWait();
+    if (policy.ShouldSpin(now)) ++spins;
+    if (wait % slow == 0) {
+      EXPECT_FALSE(policy.ShouldSpin(now + 10us));
+    }
+  }
+  return spins;
+}
+
+TEST(SpinPolicyTest, SpinsWhileThatMostlyEndsTheWait) { EXPECT_GT(WaitsThatSpin(50), 9'500); }
+
+TEST(SpinPolicyTest, OnlyTriesNowAndThenIfItOftenFails) {
+  EXPECT_LT(WaitsThatSpin(1), 100);
+  EXPECT_LT(WaitsThatSpin(3), 300);
+}
+
 }  // namespace
 }  // namespace lrd::sdk

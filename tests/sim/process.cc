@@ -203,7 +203,8 @@ void Process::Pump() {
     if (played) played_ = now();
     if (ticket_.segment) {
       ticket_.segment->Take(multicast::Segment::kDatagram);
-      played |= engine_.begun() && !ticket_.segment->PrepareToSleep(multicast::Segment::kOnSockets);
+      played |=
+          engine_.begun() && !engine_.transport().PrepareToSleep(multicast::Segment::kOnSockets);
     }
   }
   if (!alive_) return;
