@@ -32,7 +32,7 @@ class Stream:
         attend = self.channel.stream_stream(
             "/lrd.v1.Gateway/Attend", Calls.SerializeToString, Answers.FromString
         )
-        self.outbox: queue.SimpleQueue[Calls] = queue.SimpleQueue()
+        self.outbox: queue.SimpleQueue[Calls | None] = queue.SimpleQueue()
         batches = attend(iter(self.outbox.get, None))
         self.answers: Iterator[Answer] = (answer for batch in batches for answer in batch.answers)
         self.on_message = on_message
@@ -59,6 +59,8 @@ class Stream:
                 case "message":
                     self.on_message(answer.message)
                 case "done":
+                    if call.HasField("resign") and not answer.done.code:
+                        self.close()
                     return answer.done
                 case "seat":
                     self.seat = answer.seat
@@ -67,6 +69,13 @@ class Stream:
                 case _:
                     self.on_other(answer)
         raise EOFError("the gateway ended the stream")
+
+    def close(self) -> None:
+        """Reads the stream to its end. With one still open, grpcio can hang as Python exits."""
+        self.outbox.put(None)
+        for answer in self.answers:
+            self.on_other(answer)
+        self.channel.close()
 
     def join(self, step_ns: int) -> None:
         """Takes the seat that the launcher has named."""
