@@ -12,8 +12,8 @@ namespace lrd::model {
 // How long a joiner's silence is excused. On one crowded host, every member's keys and memory for
 // every other are made at the same time.
 inline Duration TimeToGreet(int64_t members) {
-  return std::min<Duration>(members * members * std::chrono::microseconds(400),
-                            std::chrono::minutes(1));
+  return std::min<Duration>(members * members * std::chrono::milliseconds(1),
+                            std::chrono::minutes(2));
 }
 
 }  // namespace lrd::model

@@ -40,7 +40,7 @@ def microseconds(feature: str, program: list[str], objects: int, folder: Path) -
         (folder / "model.xml").write_text(MODEL)
         federation["fom"] = ["model.xml"]
     (folder / "features.yaml").write_text(json.dumps(federation))
-    command = [str(BUILT / "cli/lrd"), "run", "features.yaml", "--json", "--quiet"]
+    command = [str(BUILT / "cli/lrd"), "run", "features.yaml", "--json"]
     command += ["--checkpoint-every", "10s"] if feature == "checkpoints" else []
     output = subprocess.check_output(
         command, cwd=folder, env=os.environ | {"PYTHONPATH": PYTHON_PATH}, timeout=600
