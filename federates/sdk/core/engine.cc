@@ -53,6 +53,10 @@ absl::StatusOr<uint32_t> Engine::Subscribe(std::string_view class_name,
   LRD_RETURN_IF_ERROR(CheckClassName(class_name));
   LRD_ASSIGN_OR_RETURN(const Subscriber::Subscription made,
                        parts_.subscriber.Subscribe(class_name, std::move(region)));
+  for (const auto& [object, loan] : parts_.publisher.borrowed().objects()) {
+    if (!made.saved && loan.class_id == parts_.publisher.IdOf(class_name))
+      parts_.subscriber.KeepOwnLoan(made.id, object, loan.payload);
+  }
   if (HasMetPeers() && !made.saved)
     parts_.outbox.Announce(Kind::kSubscribe, made.id,
                            ToProto(class_name, made).SerializeAsString());

@@ -18,6 +18,7 @@ class History {
  public:
   // The timestamped messages that are not yet folded in. Append their records, in tag order.
   net::ByteQueue& log() { return log_; }
+  const BorrowedValues& borrowed() const { return borrowed_; }
   size_t log_size() const { return log_.size(); }
 
   // Applies a message to the objects.

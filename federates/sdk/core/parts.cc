@@ -12,7 +12,7 @@ namespace lrd::core {
 Parts::Parts(Config given)
     : config(std::move(given)),
       time(config.constrained, config.lookahead),
-      publisher(&writer, [this](const Event& claim) { OnOwnClaim(claim); }),
+      publisher(&writer, [this](const Event& event) { LoopBack(event); }),
       // An earlier federate of its name may have left objects to others.
       outbox(config.name,
              config.incarnation == 1 || config.restarts
@@ -20,9 +20,7 @@ Parts::Parts(Config given)
                  : absl::StrCat(config.name, " ", config.incarnation),
              config.regulating, config.max_step_bytes, &time, &publisher),
       subscriber(peers.Intern(config.name), config.observer,
-                 config.regulating && config.constrained, &peers, [this](uint64_t object) {
-                   return outbox.shares().contains(object) ? publisher.BorrowedOf(object) : "";
-                 }) {}
+                 config.regulating && config.constrained, &peers) {}
 
 Tag Parts::OnLateEvent(const Peer& peer, Tag tag, Tag earliest) {
   // Nobody waits for an observer, so it can be overtaken. For anyone else this must not happen.
@@ -47,6 +45,7 @@ void Parts::AcceptAnnouncement(Delivery delivery, std::string_view payload) {
   v1::Handover handover;
   if (delivery.kind == Kind::kOwnership && !handover.ParseFromString(payload)) return;
   if (handover.verb() == v1::Handover::VERB_TELL_VALUES) {
+    if (!handover.class_name().empty()) return subscriber.AcceptOwnLoan(handover);
     if (handover.to() == config.name) AcceptLentValues(delivery, handover);
     return;
   }
@@ -90,18 +89,17 @@ void Parts::AcceptSubscription(Peer& peer, const Delivery& delivery, std::string
   }
 }
 
-// It takes its turn among the others' claims, here as everywhere.
-void Parts::OnOwnClaim(const Event& claim) {
-  if (resigned || claim.tag.IsForever()) return;
-  const std::string* name = peers.Intern(config.name);
-  if (own_claims_ == nullptr) own_claims_ = inbox.Open(name);
-  inbox.Push(*own_claims_,
-             {.kind = claim.kind,
-              .timestamped = true,
-              .size = static_cast<uint32_t>(claim.payload.size()),
-              .sender = name,
-              .tag = claim.tag},
-             claim.payload);
+// It takes its turn among the others' events, here as everywhere.
+void Parts::LoopBack(const Event& event) {
+  if (resigned || event.tag.IsForever()) return;
+  const Delivery delivery{.kind = event.kind,
+                          .timestamped = event.timestamped,
+                          .size = static_cast<uint32_t>(event.payload.size()),
+                          .sender = peers.Intern(config.name),
+                          .tag = event.tag};
+  if (!event.timestamped || !config.constrained) return AcceptAnnouncement(delivery, event.payload);
+  if (looped_back_ == nullptr) looped_back_ = inbox.Open(delivery.sender);
+  inbox.Push(*looped_back_, delivery, event.payload);
 }
 
 void Parts::WritePromise(bool repeat) {

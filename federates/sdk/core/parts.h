@@ -118,14 +118,14 @@ struct Parts {
   void AcceptAnnouncement(Delivery delivery, std::string_view payload);
   void AcceptLentValues(const Delivery& delivery, const v1::Handover& told);
   void AcceptSubscription(Peer& peer, const Delivery& delivery, std::string_view payload);
-  void OnOwnClaim(const Event& claim);
+  void LoopBack(const Event& event);
   // Null if it has gone.
   Peer* SenderOf(const Delivery& delivery);
   // Returns the tag at which to deliver it.
   Tag OnLateEvent(const Peer& peer, Tag tag, Tag earliest);
 
   net::ByteQueue deferred_;  // Announcements that came while it was frozen, and may need an answer.
-  Inbox::Source* own_claims_ = nullptr;
+  Inbox::Source* looped_back_ = nullptr;
 };
 
 }  // namespace lrd::core

@@ -83,22 +83,31 @@ void Publisher::WriteScoped(Event event, Fields fields) {
       writer_->WriteMessage(published.channel, event);
     Keep(event, bytes);
   }
-  if (event.kind == Kind::kShared) TellLender(event);
+  if (event.kind == Kind::kShared || (event.kind == Kind::kUnshared && event.payload.empty()))
+    TellOfLoan(event);
   scratch_.Clear();
 }
 
-// It answers for the whole object to newcomers, and need not subscribe to the class.
-void Publisher::TellLender(const Event& shared) {
-  const auto [lender, fields] = SplitName(shared.payload);
+// The lender answers for the whole object to newcomers, and need not subscribe to the class. The
+// end of a loan is told to nobody but this member itself.
+void Publisher::TellOfLoan(const Event& event) {
   v1::Handover told;
   told.set_verb(v1::Handover::VERB_TELL_VALUES);
-  told.set_object(shared.object);
-  told.set_to(lender);
-  told.set_values(fields);
-  writer_->WriteAnnouncement({.kind = Kind::kOwnership,
-                              .timestamped = shared.timestamped,
-                              .tag = shared.tag,
-                              .payload = told.SerializeAsString()});
+  told.set_object(event.object);
+  const auto tell = [&](auto write) {
+    write(Event{.kind = Kind::kOwnership,
+                .timestamped = event.timestamped,
+                .tag = event.tag,
+                .payload = told.SerializeAsString()});
+  };
+  if (event.kind == Kind::kShared) {
+    const auto [lender, fields] = SplitName(event.payload);
+    told.set_to(lender);
+    told.set_values(fields);
+    tell([&](const Event& announcement) { writer_->WriteAnnouncement(announcement); });
+  }
+  told.set_class_name(Find(event.class_id)->name);
+  tell(loop_back_);
 }
 
 void Publisher::Absorb(uint64_t object, std::string_view fields) {
@@ -124,7 +133,7 @@ void Publisher::WriteOwnership(Event event) {
   if (returns || handover.verb() == v1::Handover::VERB_GIVE) {
     const uint64_t id = handover.object();
     const auto& wanted = handover.attributes();
-    const std::string_view all = returns ? BorrowedOf(id) : ValuesOf(id);
+    const std::string_view all = returns ? scopes().Borrowed(id) : ValuesOf(id);
     handover.set_values(wanted.empty() ? std::string(all)
                                        : SelectValues(all, [&](std::string_view name) {
                                            return std::ranges::find(wanted, name) != wanted.end();
@@ -147,7 +156,7 @@ void Publisher::WriteOwnership(Event event) {
   const std::string payload = handover.SerializeAsString();
   event.payload = payload;
   writer_->WriteAnnouncement(event);
-  if (handover.verb() == v1::Handover::VERB_CLAIM) on_claim_(event);
+  if (handover.verb() == v1::Handover::VERB_CLAIM) loop_back_(event);
 }
 
 void Publisher::Save(v1::SavedPublisher& saved,

@@ -43,9 +43,10 @@ class Publisher {
   };
   using Routes = std::map<std::string, Channel, std::less<>>;
 
-  // `on_claim` is given each claim that this member writes.
-  Publisher(RecordWriter* writer, std::function<void(const Event&)> on_claim)
-      : writer_(writer), on_claim_(std::move(on_claim)) {}
+  // `loop_back` is given what this member writes that it must also hear, in its turn: its claims,
+  // and the values that it has borrowed.
+  Publisher(RecordWriter* writer, std::function<void(const Event&)> loop_back)
+      : writer_(writer), loop_back_(std::move(loop_back)) {}
 
   // Returns the class's id, from 1 up; the same one for the same name.
   absl::StatusOr<uint32_t> Publish(std::string_view name, bool timestamped, bool best_effort,
@@ -69,7 +70,8 @@ class Publisher {
   std::string_view NameOf(uint64_t object);
   // Its encoded fields, as they stand.
   std::string_view ValuesOf(uint64_t object);
-  std::string_view BorrowedOf(uint64_t object) { return scopes().Borrowed(object); }
+  // As of its grant.
+  const BorrowedValues& borrowed() const { return history_.borrowed(); }
   // Takes values that a borrower has sent, and so tells nobody.
   void Absorb(uint64_t object, std::string_view fields);
 
@@ -111,7 +113,7 @@ class Publisher {
   Scopes& scopes();
   void WriteScoped(Event event, Fields fields);
   void WriteOwnership(Event event);
-  void TellLender(const Event& shared);
+  void TellOfLoan(const Event& event);
   inline void Keep(const Event& event, const EventBytes& bytes);
   auto Teller() {
     return [this](const Watcher& watcher, Event event) {
@@ -121,7 +123,7 @@ class Publisher {
   }
 
   RecordWriter* writer_;
-  std::function<void(const Event&)> on_claim_;
+  std::function<void(const Event&)> loop_back_;
   Routes routes_;
   std::vector<Class> classes_;
   std::map<std::string, uint32_t, std::less<>> class_ids_;

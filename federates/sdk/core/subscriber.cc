@@ -88,8 +88,9 @@ void Subscriber::AcceptChange(Delivery delivery, std::string_view payload) {
 void Subscriber::OnDeparture(const Delivery& delivery, std::string_view payload) {
   const auto detail = net::ByteReader(payload).Fixed<LossDetail>();
   for (auto& [key, borrowers] : borrowed_) {
+    // A borrower's values stay until its lender has them back, and says so.
     std::erase_if(borrowers, [&](const auto& loan) {
-      return loan.first == *delivery.sender || SplitName(loan.second).first == *delivery.sender;
+      return SplitName(loan.second).first == *delivery.sender;
     });
   }
   std::erase_if(borrowed_, [](const auto& entry) { return entry.second.empty(); });
@@ -123,7 +124,6 @@ void Subscriber::Discover(const Delivery& delivery, std::string_view payload) {
   if (const auto lent = borrowed_.find(key); lent != borrowed_.end()) {
     for (const auto& [name, values] : lent->second) merge(SplitName(values).second);
   }
-  if (follows_ownership_) merge(own_values_(delivery.object));
   const std::string_view fields = SplitName(payload).second;
   const auto [entry, is_new] = objects_.try_emplace(key);
   Object& object = entry->second;

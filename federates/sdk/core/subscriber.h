@@ -38,17 +38,9 @@ class Subscriber {
   };
   using Subscriptions = std::map<std::string, Subscription, std::less<>>;
 
-  // The fields of an object that this member has borrowed, and so hears nothing of.
-  using OwnValues = std::function<std::string_view(uint64_t object)>;
-
   // `heir`: whether it could take over what others leave behind.
-  Subscriber(const std::string* own_name, bool observer, bool heir, Peers* peers,
-             OwnValues own_values)
-      : own_name_(own_name),
-        heir_(heir),
-        peers_(*peers),
-        own_values_(std::move(own_values)),
-        careful_(observer) {}
+  Subscriber(const std::string* own_name, bool observer, bool heir, Peers* peers)
+      : own_name_(own_name), heir_(heir), peers_(*peers), careful_(observer) {}
 
   absl::StatusOr<Subscription> Subscribe(std::string_view class_name,
                                          std::optional<std::string> region);
@@ -89,6 +81,10 @@ class Subscriber {
     careful_ = true;
   }
   void AcceptOwnership(Delivery delivery, const v1::Handover& handover);
+  // Keeps this member's own borrowed values as it does the others', without telling the model.
+  // `told` has no `to` if the loan has ended.
+  void AcceptOwnLoan(const v1::Handover& told);
+  void KeepOwnLoan(uint32_t subscription, uint64_t object, std::string_view lender_and_fields);
   // An update of an object that this member holds, by the borrower of those attributes.
   void AcceptLentValues(Delivery delivery, std::string_view class_name, uint64_t object,
                         std::string_view fields);
@@ -145,7 +141,6 @@ class Subscriber {
   const std::string* own_name_;
   bool heir_;
   Peers& peers_;
-  OwnValues own_values_;
   bool careful_;  // An update may be for an object that it does not know, or whose values it keeps.
   Subscriptions subscriptions_;
   std::vector<uint8_t> active_ = {0};  // By id.

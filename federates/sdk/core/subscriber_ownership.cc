@@ -45,6 +45,8 @@ void Subscriber::HandOver(const Key& key, std::string_view to, const Delivery& c
   const auto known = objects_.find(key);
   if (to.empty() || known == objects_.end() || known->second.owner_name != cause.sender) return;
   if (to == *own_name_) {
+    // A gift from before the start was for an earlier federate of this name.
+    if (catch_up_) return Remove(Kind::kLeave, key, cause);
     objects_.erase(known);
     borrowed_.erase(key);
     return;
@@ -59,7 +61,6 @@ void Subscriber::Dispose(const Key& key, Delivery cause) {
   if (!bequeathing_.contains(object.owner_name)) return Remove(Kind::kRemove, key, cause);
   object.orphan = true;
   if (!KeepsValues() || !follows_ownership_) return;
-  MergeValues(own_values_(key.second), object.payload);
   cause.sender = object.owner_name;
   cause.timestamped &= object.timestamped;
   GiveAs(Kind::kOwnership, cause, Describe(key, object).SerializeAsString());
@@ -97,6 +98,27 @@ void Subscriber::AcceptLentValues(Delivery delivery, std::string_view class_name
   delivery.subscription = subscription->second.id;
   delivery.object = object;
   GiveAs(Kind::kUpdate, delivery, fields);
+}
+
+void Subscriber::AcceptOwnLoan(const Handover& told) {
+  const auto subscription = subscriptions_.find(told.class_name());
+  if (subscription == subscriptions_.end()) return;
+  const uint32_t id = subscription->second.id;
+  if (!told.to().empty())
+    return KeepOwnLoan(id, told.object(), NameAndFields(told.to(), told.values()));
+  AcceptLoan(
+      {.kind = Kind::kUnshared, .subscription = id, .sender = own_name_, .object = told.object()},
+      "");
+}
+
+void Subscriber::KeepOwnLoan(uint32_t subscription, uint64_t object,
+                             std::string_view lender_and_fields) {
+  const auto [lender, fields] = SplitName(lender_and_fields);
+  if (departed_.contains(peers_.Intern(lender))) return;
+  const Key key(subscription, object);
+  MergeShared(lender_and_fields, borrowed_[key][*own_name_]);
+  const auto known = objects_.find(key);
+  if (known != objects_.end() && KeepsValues()) MergeValues(fields, known->second.payload);
 }
 
 void Subscriber::AcceptLoan(const Delivery& delivery, std::string_view fields) {
