@@ -94,7 +94,7 @@ void Publisher::TellOfLoan(const Event& event) {
   v1::Handover told;
   told.set_verb(v1::Handover::VERB_TELL_VALUES);
   told.set_object(event.object);
-  const auto tell = [&](auto write) {
+  const auto tell = [&](const auto& write) {
     write(Event{.kind = Kind::kOwnership,
                 .timestamped = event.timestamped,
                 .tag = event.tag,
