@@ -53,9 +53,11 @@ absl::StatusOr<uint32_t> Engine::Subscribe(std::string_view class_name,
   LRD_RETURN_IF_ERROR(CheckClassName(class_name));
   LRD_ASSIGN_OR_RETURN(const Subscriber::Subscription made,
                        parts_.subscriber.Subscribe(class_name, std::move(region)));
-  for (const auto& [object, loan] : parts_.publisher.borrowed().objects()) {
-    if (!made.saved && loan.class_id == parts_.publisher.IdOf(class_name))
-      parts_.subscriber.KeepOwnLoan(made.id, object, loan.payload);
+  // Only one who publishes a class can have borrowed from its objects.
+  if (const uint32_t class_id = parts_.publisher.IdOf(class_name); class_id != 0 && !made.saved) {
+    for (const auto& [object, loan] : parts_.publisher.borrowed().objects()) {
+      if (loan.class_id == class_id) parts_.subscriber.KeepOwnLoan(made.id, object, loan.payload);
+    }
   }
   if (HasMetPeers() && !made.saved)
     parts_.outbox.Announce(Kind::kSubscribe, made.id,

@@ -44,8 +44,11 @@ Peer* Parts::SenderOf(const Delivery& delivery) {
 void Parts::AcceptAnnouncement(Delivery delivery, std::string_view payload) {
   v1::Handover handover;
   if (delivery.kind == Kind::kOwnership && !handover.ParseFromString(payload)) return;
+  if (handover.verb() == v1::Handover::VERB_KEEP_VALUES) {
+    if (*delivery.sender == config.name) subscriber.AcceptOwnLoan(handover);
+    return;
+  }
   if (handover.verb() == v1::Handover::VERB_TELL_VALUES) {
-    if (!handover.class_name().empty()) return subscriber.AcceptOwnLoan(handover);
     if (handover.to() == config.name) AcceptLentValues(delivery, handover);
     return;
   }

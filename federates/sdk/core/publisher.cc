@@ -106,6 +106,7 @@ void Publisher::TellOfLoan(const Event& event) {
     told.set_values(fields);
     tell([&](const Event& announcement) { writer_->WriteAnnouncement(announcement); });
   }
+  told.set_verb(v1::Handover::VERB_KEEP_VALUES);
   told.set_class_name(Find(event.class_id)->name);
   tell(loop_back_);
 }
