@@ -48,13 +48,13 @@ class Conductor {
   // `outcome` is called once the last callback has run.
   absl::Status Resign(absl::FunctionRef<v1::Outcome()> outcome, Time timeout);
 
+  // With the lock held: whether PrepareToSend() has nothing to do.
+  bool IsReadyToSend() const {
+    return engine_.failure().ok() && stage_ < Stage::kResigning && !engine_.IsBacklogged();
+  }
   // With the lock held: fails unless the federate may send, and waits until there is room.
   absl::Status PrepareToSend(Driver::Lock& lock, Time timeout) {
-    if (engine_.failure().ok() && stage_ < Stage::kResigning && !engine_.IsBacklogged())
-        [[likely]] {
-      return absl::OkStatus();
-    }
-    return WaitForRoom(lock, timeout);
+    return IsReadyToSend() ? absl::OkStatus() : WaitForRoom(lock, timeout);
   }
   // With the lock held.
   absl::Status CheckUsable() const;

@@ -140,8 +140,9 @@ bool Driver::Pause(Lock& lock, Instant& now, Instant deadline) {
     now = Now();
     return false;
   }
-  // A paced run mostly waits for its clock, and a sleeper is woken more punctually.
-  if (policy_.ShouldYield(now) && engine_.pacer().pace().rate() == 0) {
+  // A paced run mostly waits for its clock, and a sleeper is woken more punctually. Before the
+  // start, peers that are setting themselves up would pass for other work that keeps the core.
+  if (policy_.ShouldYield(now) && engine_.pacer().pace().rate() == 0 && engine_.time().started()) {
     lock.unlock();
     sched_yield();
     lock.lock();

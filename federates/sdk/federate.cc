@@ -86,10 +86,9 @@ struct Federate::Impl {
         timeout);
   }
 
-  // Runs `send` on the outbox once there is room.
+  // Runs `send` on the outbox, which must have room.
   template <typename Function>
-  void Sending(sdk::Driver::Lock& lock, Time timeout, Function send) {
-    Check(conductor.PrepareToSend(lock, timeout));
+  void Sending(Function send) {
     driver.ReadClock();
     send(engine.outbox());
     driver.OnSent(engine.outbox().last_was_timestamped());
@@ -108,12 +107,13 @@ struct Federate::Impl {
   void Send(uint32_t class_id, const std::optional<ObjectId>& object, Fields values,
             const std::optional<Time>& at, Time timeout) {
     sdk::Driver::Lock lock = driver.Acquire();
-    if (classes.has_schema() || journal.is_on() || engine.IsBacklogged()) [[unlikely]] {
+    if (classes.has_schema() || journal.is_on() || !conductor.IsReadyToSend()) [[unlikely]] {
       if (object) class_id = ClassOf(*object);
       values = Encode(class_id, object.has_value(), values);
       if (!at && Drops(class_id)) return;
+      Check(conductor.PrepareToSend(lock, timeout));
     }
-    Sending(lock, timeout, [&](core::Outbox& out) {
+    Sending([&](core::Outbox& out) {
       Check(object ? out.Update(*object, values, at) : out.Send(class_id, values, at));
       journal.AddMessage(object ? Call::Kind::kUpdate : Call::Kind::kInteraction, class_id,
                          object.value_or(0), values);
@@ -317,7 +317,8 @@ ObjectId Federate::Register(Class object_class, std::string_view name, Fields va
   sdk::Driver::Lock lock = impl_->driver.Acquire();
   values = impl_->Encode(class_id, /*object=*/true, values);
   ObjectId object = 0;
-  impl_->Sending(lock, timeout, [&](core::Outbox& out) {
+  Check(impl_->conductor.PrepareToSend(lock, timeout));
+  impl_->Sending([&](core::Outbox& out) {
     object = Check(out.Register(class_id, name, values));
     impl_->journal.AddMessage(Call::Kind::kDiscover, class_id, object, values, name);
   });
@@ -334,7 +335,8 @@ void Federate::UpdateAt(Time time, ObjectId object, Fields values, Time timeout)
 
 void Federate::Remove(ObjectId object, Time timeout) {
   sdk::Driver::Lock lock = impl_->driver.Acquire();
-  impl_->Sending(lock, timeout, [&](core::Outbox& out) {
+  Check(impl_->conductor.PrepareToSend(lock, timeout));
+  impl_->Sending([&](core::Outbox& out) {
     const uint32_t class_id = impl_->ClassOf(object);
     Check(out.Remove(object));
     impl_->journal.AddMessage(Call::Kind::kRemove, class_id, object, {});

@@ -18,13 +18,9 @@ template <typename T>
 class ObjectTable {
  public:
   // Null if there is none. The result lasts until the table changes.
-  T* Find(uint64_t id) {
-    for (const size_t guess : {last_ + 1, last_}) {
-      if (guess < slots_.size() && slots_[guess].id == id && slots_[guess].object)
-        return &*slots_[last_ = guess].object;
-    }
-    const auto found = index_.find(id);
-    return found == index_.end() ? nullptr : &*slots_[last_ = found->second].object;
+  [[gnu::always_inline]] T* Find(uint64_t id) {
+    if (Holds(last_, id) || Holds(++last_, id)) return &*slots_[last_].object;
+    return LookUp(id);
   }
 
   // Returns false, and changes nothing, if the id is taken.
@@ -55,6 +51,14 @@ class ObjectTable {
     uint64_t id = 0;
     std::optional<T> object;
   };
+
+  bool Holds(size_t slot, uint64_t id) const {
+    return slot < slots_.size() && slots_[slot].id == id && slots_[slot].object;
+  }
+  [[gnu::noinline]] T* LookUp(uint64_t id) {
+    const auto found = index_.find(id);
+    return found == index_.end() ? nullptr : &*slots_[last_ = found->second].object;
+  }
 
   std::vector<Slot> slots_;
   absl::flat_hash_map<uint64_t, size_t> index_;

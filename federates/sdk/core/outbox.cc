@@ -175,7 +175,8 @@ void Outbox::Announce(Kind kind, uint32_t id, std::string_view payload) {
          {});
 }
 
-absl::Status Outbox::Prepare(Event& event, Fields fields, const std::optional<Duration>& at) const {
+[[gnu::always_inline]] inline absl::Status Outbox::Prepare(
+    Event& event, Fields fields, const std::optional<Duration>& at) const {
   const Publisher::Class* published = publisher_->Find(event.class_id);
   if (published == nullptr) [[unlikely]] {
     return absl::InvalidArgumentError("that class did not come from this federate's Publish()");
@@ -239,14 +240,18 @@ Tag Outbox::Earliest() const {
   return time_->awaiting_event() ? std::max(firm, time_->limit().After(time_->lookahead())) : firm;
 }
 
-void Outbox::Submit(const Event& event, Fields fields) {
+[[gnu::always_inline]] inline void Outbox::Submit(const Event& event, Fields fields) {
   last_was_timestamped_ = event.timestamped;
   last_tag_ = {event.tag.time, event.tag.microstep};
   const bool stamped = time_->started() && !(event.timestamped && time_->awaiting_event());
   if (stamped && !frozen_ && (!event.timestamped || event.tag == time_->firm())) [[likely]] {
     publisher_->Write(event, fields);
-    return;
+  } else {
+    Store(event, fields, stamped);
   }
+}
+
+void Outbox::Store(const Event& event, Fields fields, bool stamped) {
   Stored stored{event, std::string(event.payload.size() + MaxEncodedSize(fields), '\0')};
   net::ByteWriter out(stored.payload.data());
   out.Bytes(event.payload);

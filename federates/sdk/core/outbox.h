@@ -122,6 +122,7 @@ class Outbox {
   absl::Status CheckTime(Event& event, Duration at) const;
   absl::Status CheckShare(const Share& share, Fields fields) const;
   void Submit(const Event& event, Fields fields);
+  void Store(const Event& event, Fields fields, bool stamped);
   void Place(Stored stored);
   void Release(Tag through);
 
