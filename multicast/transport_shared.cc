@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "multicast/transport.h"
 
@@ -39,7 +40,9 @@ bool Transport::ReadNeighbours(Instant now) {
   const Segment& own = *options_.segment;
   const uint64_t notes = own.Take(Segment::kNote);
   ForEachRinger(notes, [&](Peer& peer) { ReadNote(peer, now); });
-  const bool clears = ++bell_reads_ % kReadsPerClearing == 0;
+  // Where members share bits, one that is left standing has several rings looked at in vain.
+  const bool clears =
+      ++bell_reads_ % kReadsPerClearing == 0 || std::cmp_greater(neighbour_count_, Segment::kBits);
   const uint64_t rung = std::exchange(unread_ringers_, 0) |
                         (clears ? own.Take(Segment::kBytes) : own.Peek(Segment::kBytes));
   ForEachRinger(rung, [](const Peer& peer) {
