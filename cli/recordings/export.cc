@@ -42,6 +42,8 @@ absl::StatusOr<Selection> Select(const Recording& recording, const ExportOptions
   if (options.until) {
     LRD_ASSIGN_OR_RETURN(selection.until, model::ParseTime(*options.until));
   }
+  if (selection.from > selection.until)
+    return absl::InvalidArgumentError("--from must not be later than --until");
   const std::vector<std::string> known = recording.ClassNames();
   for (const std::string& name : options.classes) {
     selection.classes.insert(name);

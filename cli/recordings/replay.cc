@@ -18,6 +18,7 @@ namespace lrd::cli {
 namespace {
 
 using recorder::Recording;
+using Kind = sdk::Call::Kind;
 
 // Those of the file, and any that joined without being in it.
 std::vector<v1::Role> RolesOf(const Recording& recording) {
@@ -63,26 +64,49 @@ absl::Status MakeLive(v1::Role& role, const v1::Task& from_file, bool external,
   return absl::OkStatus();
 }
 
-// In each federate's own order, which is that in which a debugger would come to them.
+// How much of a crashing federate's last step gets out differs from run to run. But a loss that
+// stands after all of its calls, the last of which is at `latest`, stands where it had promised
+// that no more would come.
+bool MayBeCutOff(const Json& event, const Recording::Member& without_it, Time latest) {
+  return !without_it.resigned && !(event.at("timestamped") && latest < without_it.last);
+}
+
+// In the federate's own order, which is that in which a debugger would come to them. `twin` is 0 if
+// it never started again.
+absl::StatusOr<Comparison> CompareIncarnation(Recording& recording, int64_t id, Recording& replayed,
+                                              int64_t twin) {
+  Time latest{0};
+  LRD_ASSIGN_OR_RETURN(
+      const Comparison result,
+      Compare(recording.ReadCalls(id), replayed.ReadCalls(twin), [&](const recorder::Event& e) {
+        if (e.call.kind != Kind::kLost) latest = std::max(latest, e.call.tag.time);
+        return e.call.kind < Kind::kLost;
+      }));
+  if (result.first.is_null() == result.second.is_null()) return result;
+  const bool excused = result.first.is_null()
+                           ? MayBeCutOff(result.second, recording.members().at(id), latest)
+                           : twin != 0 && !recording.members().at(id).resigned &&
+                                 MayBeCutOff(result.first, replayed.members().at(twin), latest);
+  return excused ? Comparison{result.alike} : result;
+}
+
 absl::StatusOr<Comparison> CompareCalls(Recording& recording, Recording& replayed,
                                         const Names& live) {
   std::map<std::pair<std::string, uint32_t>, int64_t> ids;
   for (const auto& [id, member] : replayed.members()) ids[{member.name, member.incarnation}] = id;
   std::map<int64_t, Comparison> differences;  // By time.
+  std::map<std::string, uint64_t> before;  // The events of earlier incarnations, and their losses.
   uint64_t alike = 0;
   for (const auto& [id, member] : recording.members()) {
     if (!live.contains(member.name)) continue;
-    const int64_t twin = ids[{member.name, member.incarnation}];
     LRD_ASSIGN_OR_RETURN(
-        const Comparison each,
-        Compare(recording.ReadCalls(id), replayed.ReadCalls(twin),
-                [](const recorder::Event& e) { return e.call.kind < sdk::Call::Kind::kLost; }));
+        Comparison each,
+        CompareIncarnation(recording, id, replayed, ids[{member.name, member.incarnation}]));
     alike += each.alike;
-    // How much of a crashing federate's last step gets out differs from run to run.
-    const bool crashed_again =
-        twin != 0 && !replayed.members().at(twin).resigned && each.second.is_null();
-    if (each.same() || (!member.resigned && (each.first.is_null() || crashed_again))) continue;
-    differences.emplace((each.first.is_null() ? each.second : each.first).at("time_ns"), each);
+    each.alike += before[member.name];
+    before[member.name] = each.alike + 1;
+    if (!each.same())
+      differences.emplace((each.first.is_null() ? each.second : each.first).at("time_ns"), each);
   }
   return differences.empty() ? Comparison{alike} : differences.begin()->second;
 }
@@ -157,8 +181,9 @@ absl::StatusOr<int> JudgeReplay(Recording& recording, const std::string& again, 
     summary["replay"] = result.ToJson();
     PrintJson(summary);
   } else if (PrintSummary(run, json, to); result.same()) {
-    absl::FPrintF(to.output, "\n%s sent exactly what is in %s: %d events%s\n", who,
-                  recording.path(), result.alike, broke_off ? ", until it breaks off" : "");
+    absl::FPrintF(to.output, "\n%s sent exactly what is in %s: %d event%s%s\n", who,
+                  recording.path(), result.alike, result.alike == 1 ? "" : "s",
+                  broke_off ? ", not counting what a crash may have cut off" : "");
   } else {
     absl::FPrintF(
         to.output, "\n%s left the recording (<) at its event %d:\n%s",

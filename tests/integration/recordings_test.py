@@ -105,6 +105,32 @@ def test_a_federate_that_crashed_crashes_again_at_the_same_place(run, tape, tmp_
     assert answer("replay", tape, file, "--live", "a")["replay"]["same"]
 
 
+KILLED = """
+import os, lrd
+with lrd.Federate(1) as f:
+    tick, twice = f.publish("Tick"), f.parameter("twice", float)
+    for now in f.steps():
+        if (f.name, f.incarnation, now) == ("b", 1, 2):
+            os.kill(os.getpid(), 9)
+        for _ in range(2 if now == twice else 1):
+            f.send(tick)
+"""
+
+
+@pytest.mark.parametrize(("recorded", "replayed"), [(-1, 1), (1, -1), (-1, 5)])
+def test_a_restart_hides_no_difference(run, tape, tmp_path, recorded, replayed):
+    killed = {"run": ["python", "-c", KILLED], "params": {"twice": recorded}}
+    federates = {"a": killed, "b": killed | {"on_loss": "restart"}}
+    assert run(federates, flags=["--record", tape], until="6s").summary()["status"] == "finished"
+    replay = ["replay", tape, tmp_path / "federation.yaml", "--live", "b"]
+    assert answer(*replay)["replay"]["same"]
+    again = tmp_path / "again"
+    found = answer(*replay, "--param", f"b.twice={replayed}", "--record", again, status=1)
+    assert (
+        found["replay"]["alike"] == answer("diff", tape, again, "--federate=b", status=1)["alike"]
+    )
+
+
 def test_a_loss_is_recorded_and_replayed(run, tape, tmp_path):
     federates = {
         "a": gossip("steps", 0.5),
@@ -167,6 +193,7 @@ def test_export_decodes_by_the_object_model_and_keeps_text_as_text(run, tape):
     assert [row["Place.X"] for row in rows] == ["1.5", "NaN"]
     assert (rows[0]["Name"], rows[0]["Grid"]) == ('\'=SUM(1,"2")', "[[1,0],[0,1]]")
     assert "did you mean 'Van'" in command("export", tape, "--class", "Vna", status=2)
+    assert "later than --until" in command("export", tape, "--from=2s", "--until=1s", status=2)
 
 
 def test_nothing_is_dropped_when_the_recorder_falls_behind(run, tape):
