@@ -28,6 +28,7 @@ std::string DescribeProgress(const v1::Group& group, const v1::TimeStatus& statu
   if (!group.missing().empty()) return "waiting for nodes: " + group.missing();
   std::vector<std::string> missing;
   std::vector<std::string> lingering;
+  std::vector<std::string> suspended;
   std::set<std::string> running;
   for (const v1::Seat& seat : group.seats()) {
     if (seat.state() < v1::Seat::STATE_READY && !seat.role().late())
@@ -35,8 +36,10 @@ std::string DescribeProgress(const v1::Group& group, const v1::TimeStatus& statu
     if (seat.state() == v1::Seat::STATE_FINISHED && seat.role().launched() && !seat.exited()) {
       lingering.push_back(seat.role().name());
     }
-    if (seat.state() == v1::Seat::STATE_READY && !seat.role().terms().observer())
+    if (seat.state() == v1::Seat::STATE_READY && !seat.role().terms().observer()) {
       running.insert(seat.role().name());
+      if (seat.suspended()) suspended.push_back(seat.role().name());
+    }
   }
   if (!missing.empty()) return absl::StrCat("waiting for ", model::ListNames(missing), " to join");
   if (running.empty())
@@ -46,7 +49,8 @@ std::string DescribeProgress(const v1::Group& group, const v1::TimeStatus& statu
   std::vector<std::string> silent;
   for (const v1::MemberReport& report : status.reports()) {
     if (!running.contains(report.name())) continue;
-    if (IsSilent(report)) silent.push_back(report.name());
+    if (IsSilent(report) && std::ranges::count(suspended, report.name()) == 0)
+      silent.push_back(report.name());
     const std::pair rank(!report.regulating(), report.time_ns());
     slowest = std::min(slowest.value_or(rank), rank);
   }
@@ -57,6 +61,7 @@ std::string DescribeProgress(const v1::Group& group, const v1::TimeStatus& statu
   }
   if (status.pace().paused() || status.pace().changing())
     absl::StrAppend(&line, "; ", DescribePace(status.pace()));
+  if (!suspended.empty()) absl::StrAppend(&line, "; suspended: ", model::ListNames(suspended));
   if (!silent.empty()) absl::StrAppend(&line, "; no word from ", model::ListNames(silent));
   return line;
 }

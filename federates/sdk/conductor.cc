@@ -275,7 +275,8 @@ bool Conductor::IsInterrupted(Driver::Lock& lock) {
 }
 
 absl::Status Conductor::TimedOut(const Patience& patience) const {
-  return absl::DeadlineExceededError(patience.logs ? Describe(patience.timeout) : "");
+  return absl::DeadlineExceededError(patience.logs ? Describe(std::max(patience.timeout, Time(0)))
+                                                   : "");
 }
 
 std::string Conductor::Describe(Duration waited) const {

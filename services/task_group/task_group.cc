@@ -303,8 +303,11 @@ void TaskGroup::Lose(v1::Seat& seat, const std::string& reason, Instant now) {
   if (policy != v1::LOSS_POLICY_RESTART || finished) {
     Fail(absl::StrCat(name, " was lost: ", reason));
   } else if (seat.incarnation() > kMaxRestarts) {
-    Fail(absl::StrCat(name, " was lost again after ", kMaxRestarts, " restarts: ", reason));
+    const std::string& first = first_losses_.try_emplace(name, reason).first->second;
+    Fail(absl::StrCat(name, " was lost again after ", kMaxRestarts, " restarts: ", reason,
+                      first == reason ? "" : "; the first time, " + first));
   } else {
+    first_losses_.try_emplace(name, reason);
     seat.set_state(v1::Seat::STATE_VACANT);
     seat.set_incarnation(seat.incarnation() + 1);
     seat.set_exited(false);

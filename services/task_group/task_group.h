@@ -88,6 +88,8 @@ class TaskGroup {
   Instant stuck_;      // Since when it has lacked what it does not queue for.
   Instant stranded_ = kNever;
   std::map<std::string, Instant> restarted_;  // When each seat's wait for a federate began anew.
+  // Why each seat was first restarted, of which its later losses may only be the effects.
+  std::map<std::string, std::string> first_losses_;
   Instant observers_deadline_ = kNever;
 };
 

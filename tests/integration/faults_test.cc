@@ -79,6 +79,7 @@ TEST(FaultsTest, AFederateThatIsLostAtTheEndIsNotRunAgainAlone) {
                              {"name: a", "name: b, on_loss: restart, params: {crash_at: 5ms}"})}));
   EXPECT_EQ(run.Wait(), 1);
   EXPECT_THAT(run.out(), HasSubstr("the run had ended before it could start again"));
+  EXPECT_THAT(run.out() + run.err(), HasSubstr("; the first time, "));
 }
 
 TEST(FaultsTest, AnExternalFederateThatEndedDuringAPartitionIsLostOnceItHeals) {
@@ -102,6 +103,7 @@ TEST(FaultsTest, ASuspendedFederateIsNamedAndStaysAMember) {
   const Json status = Status();
   EXPECT_EQ(Member(status, "b").at("status"), "suspended");
   EXPECT_EQ(status.at("chains"), Json::parse(R"([["a", "b"]])"));
+  run.WaitFor("suspended: b");
   kill(PidOf(run, "b"), SIGCONT);
   WaitForSteps(run, "b");
   Finish(run);

@@ -370,7 +370,7 @@ void Engine::Grant(Tag tag) {
     parts_.Fail(absl::ResourceExhaustedError(absl::StrCat(
         "a zero-delay loop through ", *last_sender, " and ", parts_.config.name, " has run for ",
         parts_.config.max_microsteps, " microsteps at ", model::FormatTime(tag.time),
-        "; give one of them lookahead, or raise Options::max_microsteps")));
+        "; give one of them lookahead, or raise the option max_microsteps")));
   }
   // The event was for the engine alone, so the model's request stands.
   if (early && parts_.subscriber.timestamped_given() == given) time.Request(time.limit(), true);

@@ -70,7 +70,7 @@ void FlowControl::Overflow(const Peer& peer) {
       absl::StrCat("more than ", parts_.config.max_step_bytes >> 20,
                    " MiB of messages, mostly from ", *worst->name, ", arrived before ",
                    parts_.config.name, " could advance from ", parts_.time.granted().ToString(),
-                   "; send less in a step, or raise Options::max_step_bytes")));
+                   "; send less in a step, or raise the option max_step_bytes")));
 }
 
 }  // namespace lrd::core

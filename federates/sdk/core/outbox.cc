@@ -207,7 +207,7 @@ void Outbox::Announce(Kind kind, uint32_t id, std::string_view payload) {
     return absl::ResourceExhaustedError(absl::StrCat(
         name_, " has sent more than ", max_bytes_ >> 20, " MiB for times after ",
         time_->granted().ToString(),
-        " without advancing; advance, use receive order, or raise Options::max_step_bytes"));
+        " without advancing; advance, use receive order, or raise the option max_step_bytes"));
   }
   event.timestamped = published->timestamped;
   event.sent = clock_time_;
