@@ -54,12 +54,18 @@ struct UdpSocket::Batch {
   Batch() {
     for (int i = 0; i < kLength; ++i) {
       vectors[i] = {buffers[i], sizeof buffers[i]};
-      messages[i].msg_hdr = {.msg_name = &senders[i],
-                             .msg_namelen = sizeof senders[i],
-                             .msg_iov = &vectors[i],
+      messages[i].msg_hdr = {.msg_iov = &vectors[i],
                              .msg_iovlen = 1,
                              .msg_control = controls[i],
                              .msg_controllen = kControlSize};
+    }
+  }
+
+  // It costs the kernel a further copy for each datagram.
+  void AskForSenders() {
+    for (int i = 0; i < kLength; ++i) {
+      messages[i].msg_hdr.msg_name = &senders[i];
+      messages[i].msg_hdr.msg_namelen = sizeof senders[i];
     }
   }
 
@@ -191,6 +197,8 @@ bool UdpSocket::Receive(absl::FunctionRef<void(absl::Span<char>)> handle) {
 }
 
 bool UdpSocket::ReceiveFrom(absl::FunctionRef<void(absl::Span<char>, const Address&)> handle) {
+  if (batch_ == nullptr) batch_ = std::make_unique<Batch>();
+  batch_->AskForSenders();
   return ReceiveBatch([&](absl::Span<char> datagram, int i) {
     const sockaddr_in& sender = batch_->senders[i];
     handle(datagram, {ntohl(sender.sin_addr.s_addr), ntohs(sender.sin_port)});
