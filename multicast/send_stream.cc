@@ -14,10 +14,11 @@ constexpr Duration kMaxTailTimeout = 5ms;
 constexpr Duration kMaxProbeInterval = 40ms;
 constexpr Duration kOpenInterval = 20ms;
 constexpr int kTailRepeats = 3;
+constexpr int kRestsPerAsking = 16;
 
 // Every other member may be asking as many at the same time.
-Duration TimeToAsk(int64_t receivers) {
-  return std::min<Duration>(receivers * receivers * 20us, 2s);
+Duration TimeToAsk(int64_t receivers, int times = 1) {
+  return std::min<Duration>(times * receivers * receivers * 20us, 2s);
 }
 
 }  // namespace
@@ -151,6 +152,10 @@ SendStream::Probe SendStream::OnProbeTime(Instant now) {
                       sent_ == head() && sent_ > stable_ && all_opened_;
   probes_ = std::min(probes_ + 1, 16);
   probe_time_ = now + std::min(TailTimeout() * (1 << (probes_ - 1)), kMaxProbeInterval);
+  // Few tails are still missing after the repeats. If many members asked after every slow step, the
+  // asking would make the next step slower still.
+  if (repeat && probes_ == kTailRepeats)
+    probe_time_ += TimeToAsk(receivers_.size(), kRestsPerAsking);
   if (repeat) return Probe::kRepeatTail;
   probe_time_ = std::max(probe_time_, now + TimeToAsk(receivers_.size()));
   return Probe::kAskForAcks;

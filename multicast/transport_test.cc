@@ -172,6 +172,24 @@ TEST_F(TransportTest, ALostTailIsMendedWithinMilliseconds) {
   EXPECT_EQ(nodes_[2]->got[1], bytes);
 }
 
+TEST_F(TransportTest, ManyReceiversAreNotAskedAfterEachSlowStep) {
+  Connect(16, true);
+  const uint64_t before = At(1).counters().unicast_sent;
+  std::string bytes;
+  for (int step = 0; step < 5; ++step) {
+    bytes += Write(1, 100);
+    Run(60ms);
+  }
+  EXPECT_EQ(At(1).counters().unicast_sent, before);
+  // One that has missed all the repeats too is still served.
+  cut_ = {{1, 2}};
+  bytes += Write(1, 100);
+  Run(60ms);
+  cut_.clear();
+  Run(80ms);
+  EXPECT_EQ(nodes_[2]->got[1], bytes);
+}
+
 TEST_F(TransportTest, ADatagramThatEverybodyMissedIsRepairedTwiceAtMost) {
   Connect(8, true);
   for (MemberId id = 2; id <= 8; ++id) cut_.insert({1, id});
