@@ -254,7 +254,7 @@ lrd_integration_test(
 lrd_integration_test(
     name = "regions_test",
     data = [":crowd"],
-    hosts = 18,
+    hosts = 19,
     deps = [
         ":federation",
         ":process",

@@ -83,7 +83,7 @@ TEST(RegionsTest, MistakesAreNamed) {
 // Each federate on a test host of its own. See crowd.cc.
 Json RunCrowd(bool regions) {
   std::string file = "name: crowd\nuntil: 40s\nfederates:\n";
-  for (int host = 1; host <= 18; ++host) {
+  for (int host = 1; host <= 19; ++host) {
     absl::StrAppend(&file, "  - {name: f", host, ", params: {place: ", host - 1,
                     ", regions: ", regions ? "yes" : "no", "}, run: [",
                     absl::StrJoin(OnHost(host, {Runfile("tests/integration/crowd")}), ", "),
@@ -97,17 +97,26 @@ Json RunCrowd(bool regions) {
 TEST(RegionsTest, SixteenWatchersOfACrowdGetWhatBruteForceFindsInAFewOfTheBytes) {
   const Json with = RunCrowd(true);
   const Json without = RunCrowd(false);
+  const auto bytes = [](const Json& run, int host) {
+    return Member(run, absl::StrCat("f", host)).at("results").at("bytes").get<double>();
+  };
+  // Beacons, leases and probes come by the second, so their share depends on the machine's speed.
+  const double background = bytes(with, 19);
   double most = 0;
+  double most_of_crowd = 0;
   for (int host = 3; host <= 18; ++host) {
     const Json results = Member(with, absl::StrCat("f", host)).at("results");
     EXPECT_EQ(results.at("wrong"), 0);
     EXPECT_GT(results.at("entries"), 200);
-    most = std::max(
-        most, results.at("bytes").get<double>() /
-                  Member(without, absl::StrCat("f", host)).at("results").at("bytes").get<double>());
+    // Or the crowd itself would pass for background.
+    EXPECT_LT(background, bytes(without, host) / 4);
+    most = std::max(most, bytes(with, host) / bytes(without, host));
+    most_of_crowd =
+        std::max(most_of_crowd, (bytes(with, host) - background) / bytes(without, host));
   }
-  std::printf("the most that a watcher received: %.2f%%\n", 100 * most);
-  EXPECT_LE(most, 0.05);
+  std::printf("the most that a watcher received: %.2f%%, and %.2f%% beyond a bystander\n",
+              100 * most, 100 * most_of_crowd);
+  EXPECT_LE(most_of_crowd, 0.03);
 }
 
 }  // namespace
