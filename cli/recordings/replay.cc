@@ -76,12 +76,12 @@ bool MayBeCutOff(const Json& event, const Recording::Member& without_it, Time la
 absl::StatusOr<Comparison> CompareIncarnation(Recording& recording, int64_t id, Recording& replayed,
                                               int64_t twin) {
   Time latest{0};
-  LRD_ASSIGN_OR_RETURN(
-      const Comparison result,
-      Compare(recording.ReadCalls(id), replayed.ReadCalls(twin), [&](const recorder::Event& e) {
-        if (e.call.kind != Kind::kLost) latest = std::max(latest, e.call.tag.time);
-        return e.call.kind < Kind::kLost;
-      }));
+  LRD_ASSIGN_OR_RETURN(Comparison result, Compare(recording.ReadCalls(id), replayed.ReadCalls(twin),
+                                                  [&](const recorder::Event& e) {
+                                                    if (e.call.kind != Kind::kLost)
+                                                      latest = std::max(latest, e.call.tag.time);
+                                                    return e.call.kind < Kind::kLost;
+                                                  }));
   if (result.first.is_null() == result.second.is_null()) return result;
   const bool excused = result.first.is_null()
                            ? MayBeCutOff(result.second, recording.members().at(id), latest)

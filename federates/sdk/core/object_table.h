@@ -19,8 +19,11 @@ class ObjectTable {
  public:
   // Null if there is none. The result lasts until the table changes.
   [[gnu::always_inline]] T* Find(uint64_t id) {
-    if (Holds(last_, id) || Holds(++last_, id)) return &*slots_[last_].object;
-    return LookUp(id);
+    if (!Holds(last_, id)) {
+      ++last_;
+      if (!Holds(last_, id)) return LookUp(id);
+    }
+    return &*slots_[last_].object;
   }
 
   // Returns false, and changes nothing, if the id is taken.
