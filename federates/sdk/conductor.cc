@@ -245,10 +245,9 @@ absl::Status Conductor::Wait(Driver::Lock& lock, absl::FunctionRef<bool()> done,
     patience.began = Now();
   }
   const Instant deadline = After(*patience.began, std::max(patience.timeout, Time(0)));
+  const auto next_warning = [&] { return warn_after_ * (int64_t{1} << patience.warnings); };
   for (;;) {
-    const Instant warning =
-        patience.logs ? After(*patience.began, warn_after_ * (int64_t{1} << patience.warnings))
-                      : kNever;
+    const Instant warning = patience.logs ? After(*patience.began, next_warning()) : kNever;
     const Instant check =
         interrupted_ ? std::max(next_check_, *patience.began + kCheckInterval) : kNever;
     absl::Status status = driver_.Wait(lock, done, std::min({deadline, warning, check}));
@@ -258,11 +257,17 @@ absl::Status Conductor::Wait(Driver::Lock& lock, absl::FunctionRef<bool()> done,
       continue;
     }
     if (deadline <= warning) return TimedOut(patience);
-    const std::string line = Describe(warn_after_ * (int64_t{1} << patience.warnings++));
-    if (session_.Explain().who.empty() && engine_.pacer().is_active()) continue;  // Not yet due.
-    lock.unlock();
-    Log(line);
-    lock.lock();
+    // A paced call that waits for nobody is just not yet due.
+    if (!session_.Explain().who.empty() || !engine_.pacer().is_active()) {
+      const std::string line = Describe(next_warning());
+      lock.unlock();
+      Log(line);
+      lock.lock();
+    }
+    // A process that was stopped does not make up for the lines that it missed.
+    do {
+      ++patience.warnings;
+    } while (After(*patience.began, next_warning()) <= Now());
   }
 }
 

@@ -2,7 +2,9 @@
 
 #include <atomic>
 #include <future>
+#include <thread>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
@@ -15,8 +17,10 @@ namespace {
 using std::chrono_literals::operator""ms;
 using std::chrono_literals::operator""ns;
 using std::chrono_literals::operator""s;
+using ::testing::ContainsRegex;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
+using ::testing::Not;
 using enum Error::Code;
 
 void WaitForEvents(Federate& f) {
@@ -298,6 +302,26 @@ TEST(TimeTest, AWaitNamesItsCauseAndCanTimeOutBeCancelledAndResume) {
     EXPECT_TRUE(f.AdvanceTo(3s));
   });
   run.Finish();
+}
+
+TEST(TimeTest, AWaiterThatWasHeldUpSkipsTheWarningsThatItMissed) {
+  Federation run(1s);
+  std::atomic<bool> release = false;
+  run.Add("stalled", {.step = 1s}, [&](Federate& f) {
+    f.Start();
+    WaitUntil("the release", [&] { return release.load(); });
+  });
+  std::vector<std::string> lines;
+  const auto log = [&](const std::string& line) {
+    if (!absl::StrContains(line, "for stalled to advance")) return;
+    lines.push_back(line);
+    if (lines.size() == 1) std::this_thread::sleep_for(100ms);  // As a debugger would hold it.
+    if (lines.size() == 2) release = true;
+  };
+  run.Add("waiter", {.step = 1s, .warn_after = 10ms, .log = log}, StepToEnd);
+  run.Finish();
+  ASSERT_GE(lines.size(), 2);
+  EXPECT_THAT(lines[1], Not(ContainsRegex("waited [248]0ms")));
 }
 
 TEST(TimeTest, ARelayLoopGivesOneTraceWhateverTheTimeouts) {
