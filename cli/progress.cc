@@ -20,8 +20,12 @@ std::string PhaseName(const v1::Group& group) {
   return v1::Group::Phase_IsValid(group.phase()) ? kNames[group.phase()] : "unknown";
 }
 
-bool IsSilent(const v1::MemberReport& report) {
+bool IsStale(const v1::MemberReport& report) {
   return Duration(report.age_ns()) > std::chrono::seconds(3);
+}
+
+bool IsSilent(const v1::Seat& seat, const v1::MemberReport& report) {
+  return IsStale(report) && !seat.suspended();
 }
 
 std::string DescribeProgress(const v1::Group& group, const v1::TimeStatus& status) {
@@ -29,7 +33,7 @@ std::string DescribeProgress(const v1::Group& group, const v1::TimeStatus& statu
   std::vector<std::string> missing;
   std::vector<std::string> lingering;
   std::vector<std::string> suspended;
-  std::set<std::string> running;
+  std::map<std::string, const v1::Seat*> running;
   for (const v1::Seat& seat : group.seats()) {
     if (seat.state() < v1::Seat::STATE_READY && !seat.role().late())
       missing.push_back(seat.role().name());
@@ -37,7 +41,7 @@ std::string DescribeProgress(const v1::Group& group, const v1::TimeStatus& statu
       lingering.push_back(seat.role().name());
     }
     if (seat.state() == v1::Seat::STATE_READY && !seat.role().terms().observer()) {
-      running.insert(seat.role().name());
+      running[seat.role().name()] = &seat;
       if (seat.suspended()) suspended.push_back(seat.role().name());
     }
   }
@@ -49,8 +53,7 @@ std::string DescribeProgress(const v1::Group& group, const v1::TimeStatus& statu
   std::vector<std::string> silent;
   for (const v1::MemberReport& report : status.reports()) {
     if (!running.contains(report.name())) continue;
-    if (IsSilent(report) && std::ranges::count(suspended, report.name()) == 0)
-      silent.push_back(report.name());
+    if (IsSilent(*running.at(report.name()), report)) silent.push_back(report.name());
     const std::pair rank(!report.regulating(), report.time_ns());
     slowest = std::min(slowest.value_or(rank), rank);
   }

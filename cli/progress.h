@@ -13,7 +13,9 @@ namespace lrd::cli {
 std::string PhaseName(const v1::Group& group);
 
 // Whether a member has missed several of its reports: it is stopped, cut off or gone.
-bool IsSilent(const v1::MemberReport& report);
+bool IsStale(const v1::MemberReport& report);
+// The same, where no suspension explains it.
+bool IsSilent(const v1::Seat& seat, const v1::MemberReport& report);
 
 // One line on how far a run has come, or on whom it waits for.
 std::string DescribeProgress(const v1::Group& group, const v1::TimeStatus& status);

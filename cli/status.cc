@@ -31,7 +31,7 @@ Reports ReportsOfMembers(const v1::Group& group, const v1::TimeStatus& status) {
     if (seat.state() != v1::Seat::STATE_READY) continue;
     v1::MemberReport& report = reports[seat.role().name()] = ReportOf(seat, status);
     // What it last said is out of date.
-    if (seat.suspended() || IsSilent(report)) report.clear_waiting_for();
+    if (seat.suspended() || IsStale(report)) report.clear_waiting_for();
   }
   return reports;
 }
@@ -76,7 +76,7 @@ std::string Text(const v1::Group& group, const v1::TimeStatus& status) {
     const auto found = reports.find(row[0]);
     if (found == reports.end() || found->second.member() == 0) continue;
     const v1::MemberReport& r = found->second;
-    if (IsSilent(r) && !seat.suspended()) row[1] = "silent";
+    if (IsSilent(seat, r)) row[1] = "silent";
     const bool acquiring = r.clock().state() == v1::ClockReport::STATE_ACQUIRING;
     row.insert(
         row.end(),
@@ -122,7 +122,7 @@ Json StatusToJson(const v1::Group& group, const v1::TimeStatus& status) {
     Json entry = SeatToJson(group, seat, status);
     const auto found = reports.find(seat.role().name());
     const v1::MemberReport report = found == reports.end() ? v1::MemberReport() : found->second;
-    if (IsSilent(report) && !seat.suspended()) entry["status"] = "silent";
+    if (IsSilent(seat, report)) entry["status"] = "silent";
     entry["lookahead_ns"] = report.lookahead_ns();
     entry["waiting_for"] = std::vector(report.waiting_for().begin(), report.waiting_for().end());
     entry["wait_reason"] = report.waiting_for().empty() ? Json() : Json(report.wait_reason());

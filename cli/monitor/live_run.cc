@@ -55,7 +55,7 @@ int64_t ReportedTime(const v1::Group& group, const v1::TimeStatus& times) {
     if (!report.regulating() || report.time_ns() == kForever.count()) continue;
     furthest = std::max(furthest, report.time_ns());
     // One that is stopped has come further than it last said.
-    if (seat.state() == v1::Seat::STATE_READY && !seat.suspended() && !cli::IsSilent(report) &&
+    if (seat.state() == v1::Seat::STATE_READY && !seat.suspended() && !cli::IsStale(report) &&
         !IsOver(group))
       slowest = std::min(slowest.value_or(report.time_ns()), report.time_ns());
   }
@@ -144,7 +144,7 @@ void LiveRun::PollTimes() {
   std::vector<v1::MemberReport> running;
   for (const v1::Seat& seat : group_.seats()) {
     v1::MemberReport report = cli::ReportOf(seat, times_);
-    if (seat.state() == v1::Seat::STATE_READY && report.member() != 0 && !cli::IsSilent(report))
+    if (seat.state() == v1::Seat::STATE_READY && report.member() != 0 && !cli::IsStale(report))
       running.push_back(std::move(report));
   }
   traffic_.OnReports(running, Now());
@@ -180,7 +180,7 @@ int64_t LiveRun::TimeOfRun(const Observer::Progress& seen) const {
 // Whether the run is out of reach, or a member waits and none advances.
 bool LiveRun::IsStuck() const {
   const auto waits = [](const v1::MemberReport& report) {
-    return report.regulating() && !report.waiting_for().empty() && !cli::IsSilent(report);
+    return report.regulating() && !report.waiting_for().empty() && !cli::IsStale(report);
   };
   return !trouble_.empty() || (Now() > advanced_ + kStuckTime && !times_.pace().paused() &&
                                std::ranges::any_of(times_.reports(), waits));
