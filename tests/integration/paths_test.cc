@@ -105,11 +105,19 @@ TEST(PathsTest, InALargeRingAMemberHearsFewPromisesAStep) {
       EXPECT_EQ(received, kSteps);
     });
   }
-  uint64_t datagrams = 0;
   const v1::Group group = run.Finish();
-  for (const v1::Seat& seat : group.seats()) datagrams += Counter(seat, "received");
-  // Four are needed, and a loaded machine adds probes. With nothing combined, there are 24.
-  EXPECT_LT(datagrams / kMembers / kSteps, kMembers * 2 / 3);
+  // In stream bytes, since datagrams include probes, which come by the second and not by the step.
+  const auto per_step = [&](const std::string& counter) {
+    uint64_t sum = 0;
+    for (const v1::Seat& seat : group.seats()) sum += Counter(seat, counter);
+    return sum / kMembers / kSteps;
+  };
+  constexpr int kMessage = 17;
+  constexpr int kPromise = 25;
+  // With nothing combined, every promise is multicast.
+  EXPECT_LT(per_step("multicast_bytes"), kMessage + kPromise / 4);
+  // To the hub, and to the next in the ring.
+  EXPECT_LE(per_step("unicast_bytes"), 2 * kPromise);
 }
 
 TEST(PathsTest, EveryMessageArrivesWithSmallSocketBuffers) {
