@@ -27,6 +27,7 @@ absl::StatusOr<std::unique_ptr<Recorder>> Recorder::Start(Options where,
                                                           std::unique_ptr<Writer> writer) try {
   where.name = kName;
   where.regulating = where.constrained = false;
+  where.warn_after = kForever;  // The federates say who holds up the start.
   return std::unique_ptr<Recorder>(new Recorder(where, std::move(writer)));
 } catch (const Error& error) {
   return absl::UnavailableError(absl::StrCat("cannot start the recorder: ", error.what()));

@@ -82,7 +82,7 @@ absl::Status Conductor::Request(const Goal& goal, bool waits) {
   if (goal_) {
     if (*goal_ == goal) return absl::OkStatus();
     return absl::FailedPreconditionError(
-        "another advance is still under way; repeat that call, or Poll() until it is done");
+        "another advance is still under way; repeat that call, or poll until it is done");
   }
   if (goal.kind == Kind::kStep && grid_.length == Time(0)) {
     return absl::FailedPreconditionError(
@@ -96,6 +96,7 @@ absl::Status Conductor::Request(const Goal& goal, bool waits) {
   const Driver::Lock lock = driver_.Acquire();
   LRD_RETURN_IF_ERROR(CheckUsable());
   goal_ = goal;
+  stall_ = {};
   engine_.set_deferring(!waits && stage_ == Stage::kRunning);
   Submit();
   return absl::OkStatus();
@@ -103,7 +104,7 @@ absl::Status Conductor::Request(const Goal& goal, bool waits) {
 
 absl::StatusOr<bool> Conductor::Advance(const Goal& goal, Time timeout) {
   LRD_RETURN_IF_ERROR(Request(goal, /*waits=*/true));
-  Patience patience{timeout};
+  Patience patience{timeout, &stall_};
   LRD_RETURN_IF_ERROR(Run([&] { return !goal_; }, patience));
   return result_;
 }
@@ -216,6 +217,7 @@ absl::Status Conductor::Run(absl::FunctionRef<bool()> done, Patience& patience) 
         if (now > After(*patience.began, patience.timeout)) return TimedOut(patience);
         if (driver_.TakeCancel() || (interrupted_ && now >= next_check_ && IsInterrupted(lock)))
           return absl::CancelledError("the call was cancelled");
+        if (patience.stall != nullptr) WarnIfDue(lock, *patience.stall, now);
       }
     }
     if (!goal_ && stage_ == Stage::kRunning) engine_.saver().set_idle(true);
@@ -245,9 +247,9 @@ absl::Status Conductor::Wait(Driver::Lock& lock, absl::FunctionRef<bool()> done,
     patience.began = Now();
   }
   const Instant deadline = After(*patience.began, std::max(patience.timeout, Time(0)));
-  const auto next_warning = [&] { return warn_after_ * (int64_t{1} << patience.warnings); };
+  if (patience.stall != nullptr && !patience.stall->since) patience.stall->since = patience.began;
   for (;;) {
-    const Instant warning = patience.logs ? After(*patience.began, next_warning()) : kNever;
+    const Instant warning = patience.stall != nullptr ? NextWarning(*patience.stall) : kNever;
     const Instant check =
         interrupted_ ? std::max(next_check_, *patience.began + kCheckInterval) : kNever;
     absl::Status status = driver_.Wait(lock, done, std::min({deadline, warning, check}));
@@ -256,19 +258,29 @@ absl::Status Conductor::Wait(Driver::Lock& lock, absl::FunctionRef<bool()> done,
       if (IsInterrupted(lock)) return absl::CancelledError("the call was cancelled");
       continue;
     }
-    if (deadline <= warning) return TimedOut(patience);
-    // A paced call that waits for nobody is just not yet due.
-    if (!session_.Explain().who.empty() || !engine_.pacer().is_active()) {
-      const std::string line = Describe(next_warning());
-      lock.unlock();
-      Log(line);
-      lock.lock();
-    }
-    // A process that was stopped does not make up for the lines that it missed.
-    do {
-      ++patience.warnings;
-    } while (After(*patience.began, next_warning()) <= Now());
+    if (deadline <= warning || patience.stall == nullptr) return TimedOut(patience);
+    WarnIfDue(lock, *patience.stall, Now());
   }
+}
+
+Instant Conductor::NextWarning(const Stall& stall) const {
+  return stall.since ? After(*stall.since, warn_after_ * (int64_t{1} << stall.warnings)) : kNever;
+}
+
+void Conductor::WarnIfDue(Driver::Lock& lock, Stall& stall, Instant now) {
+  if (!stall.since) stall.since = now;
+  const Instant due = NextWarning(stall);
+  if (now < due) return;
+  // A round figure, which is still true of a process that was stopped meanwhile.
+  const Duration waited = due - *stall.since + std::chrono::floor<std::chrono::seconds>(now - due);
+  // A paced call that waits for nobody is just not yet due.
+  if (!session_.Explain().who.empty() || !engine_.pacer().is_active()) {
+    const std::string line = Describe(waited);
+    lock.unlock();
+    Log(line);
+    lock.lock();
+  }
+  while (NextWarning(stall) <= Now()) ++stall.warnings;
 }
 
 bool Conductor::IsInterrupted(Driver::Lock& lock) {
@@ -280,8 +292,8 @@ bool Conductor::IsInterrupted(Driver::Lock& lock) {
 }
 
 absl::Status Conductor::TimedOut(const Patience& patience) const {
-  return absl::DeadlineExceededError(patience.logs ? Describe(std::max(patience.timeout, Time(0)))
-                                                   : "");
+  return absl::DeadlineExceededError(
+      patience.explains ? Describe(std::max(patience.timeout, Time(0))) : "");
 }
 
 std::string Conductor::Describe(Duration waited) const {
@@ -297,13 +309,14 @@ absl::Status Conductor::WaitForRoom(Driver::Lock& lock, Time timeout) {
   engine_.set_blocked(Blocked::kSending);
   const absl::Cleanup unblock = [&] { engine_.set_blocked(Blocked::kNo); };
   driver_.Update();
-  Patience patience{timeout};
+  Stall stall;
+  Patience patience{timeout, &stall};
   return Wait(lock, [&] { return !engine_.IsBacklogged(); }, patience);
 }
 
 absl::Status Conductor::Start(Time timeout) {
   LRD_RETURN_IF_ERROR(CheckMayBlock());
-  Patience patience{timeout};
+  Patience patience{timeout, &stall_};
   return AwaitStart(patience);
 }
 
@@ -321,9 +334,11 @@ absl::StatusOr<size_t> Conductor::Poll(Time wait) {
   const uint64_t before = dispatcher_.dispatched();
   const bool was_advancing = advancing();
   const bool follows = !engine_.parts().config.regulating;
-  Patience patience{.timeout = wait, .logs = false};
+  const auto is_awaiting = [&] { return goal_ || stage_ < Stage::kRunning; };
+  Patience patience{.timeout = wait, .stall = is_awaiting() ? &stall_ : nullptr, .explains = false};
   absl::Status status = Run(
       [&] {
+        if (!is_awaiting()) patience.stall = nullptr;
         if (follows && !goal_ && !engine_.has_deliveries() && session_.RegulatorsHaveGone()) {
           return finished_ = true;
         }
@@ -331,6 +346,11 @@ absl::StatusOr<size_t> Conductor::Poll(Time wait) {
       },
       patience);
   if (!status.ok() && !absl::IsDeadlineExceeded(status)) return status;
+  // A poll that has callbacks to run does not get as far as waiting.
+  if (status.ok() && is_awaiting()) {
+    Driver::Lock lock = driver_.Acquire();
+    if (!IsGranted()) WarnIfDue(lock, stall_, Now());
+  }
   return dispatcher_.dispatched() - before;
 }
 
@@ -347,8 +367,10 @@ Time Conductor::SimulationTime() {
 
 absl::StatusOr<bool> Conductor::SleepUntil(Time time, Time timeout) {
   LRD_RETURN_IF_ERROR(CheckMayBlock());
-  Patience patience{timeout};
+  Patience patience{timeout, &stall_};
   LRD_RETURN_IF_ERROR(AwaitStart(patience));
+  Stall stall;
+  patience.stall = &stall;
   const Time goal = std::min(time, until_);
   bool reached = false;
   LRD_RETURN_IF_ERROR(Run(
@@ -375,13 +397,14 @@ absl::Status Conductor::Synchronize(const std::string& label, Time timeout) {
     return absl::FailedPreconditionError(
         absl::StrCat("the wait at '", *sync_label_, "' is still under way; repeat that call"));
   }
-  Patience patience{timeout};
+  Patience patience{timeout, &stall_};
   LRD_RETURN_IF_ERROR(AwaitStart(patience));
   {
     const Driver::Lock lock = driver_.Acquire();
     LRD_RETURN_IF_ERROR(CheckUsable());
     if (!sync_label_) {
       sync_label_ = label;
+      stall_ = {};
       sync_reported_ = false;
       ++sync_counts_[label];
       journal_.Add({.kind = Call::Kind::kSynchronize, .name = label});
@@ -422,12 +445,13 @@ absl::Status Conductor::Synchronize(const std::string& label, Time timeout) {
 absl::Status Conductor::Resign(absl::FunctionRef<v1::Outcome()> outcome, Time timeout) {
   LRD_RETURN_IF_ERROR(CheckMayBlock());
   if (stage_ == Stage::kLeft) return absl::OkStatus();
-  Patience patience{timeout};
+  Patience patience{timeout, &stall_};
   if (stage_ < Stage::kRunning) LRD_RETURN_IF_ERROR(AwaitStart(patience));
   Driver::Lock lock = driver_.Acquire();
   LRD_RETURN_IF_ERROR(engine_.failure());
   if (stage_ == Stage::kRunning) {
     stage_ = Stage::kResigning;
+    stall_ = {};
     goal_.reset();
     requested_ = false;
     session_.set_draining(true);

@@ -72,12 +72,17 @@ class Conductor {
 
  private:
   enum class Stage { kDeclaring, kStarting, kRunning, kResigning, kLeaving, kLeft };
-  // A blocking call's deadline, and when it next logs. The clock is read only if it has to wait.
+  // A wait, which may span many calls, and how often it has been logged.
+  struct Stall {
+    std::optional<Instant> since;
+    int warnings = 0;
+  };
+  // A blocking call's deadline. The clock is read only if it has to wait.
   struct Patience {
     Time timeout;
-    bool logs = true;
+    Stall* stall = nullptr;  // Null if nothing is awaited.
+    bool explains = true;    // Whether a timeout needs a message.
     std::optional<Instant> began;
-    int warnings = 0;
   };
 
   // Runs callbacks and moves the goal along until `done`, which is tested with the lock held.
@@ -93,6 +98,8 @@ class Conductor {
   void Submit();
   void Complete();
   void MissTheRun();
+  Instant NextWarning(const Stall& stall) const;
+  void WarnIfDue(Driver::Lock& lock, Stall& stall, Instant now);
   bool IsInterrupted(Driver::Lock& lock);
   absl::Status TimedOut(const Patience& patience) const;
   std::string Describe(Duration waited) const;
@@ -110,6 +117,7 @@ class Conductor {
   std::function<void(const std::string&)> log_;
   const std::function<bool()> interrupted_;
   Instant next_check_;
+  Stall stall_;  // Of the start, advance, sync point or resignation that is under way.
 
   Stage stage_ = Stage::kDeclaring;
   model::Tag now_;

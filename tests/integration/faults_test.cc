@@ -99,7 +99,7 @@ TEST(FaultsTest, ASuspendedFederateIsNamedAndStaysAMember) {
   Process run(Lrd({"run", PuppetFile(kQuickTimeout, {"name: a", "name: b"})}));
   WaitForSteps(run, "a");
   kill(PidOf(run, "b"), SIGSTOP);
-  run.WaitFor("a has waited 4s at .* for b to advance");
+  run.WaitFor("a has waited (?:[4-9]|\\d\\d)s at .* for b to advance");
   const Json status = Status();
   EXPECT_EQ(Member(status, "b").at("status"), "suspended");
   EXPECT_EQ(status.at("chains"), Json::parse(R"([["a", "b"]])"));
@@ -113,7 +113,7 @@ TEST(FaultsTest, AFederateThatComputesForLongIsNamedAndStaysAMember) {
   Process run(
       Lrd({"run", PuppetFile(kQuickTimeout,
                              {"name: a", "name: b, params: {compute_at: 7ms, compute: 6s}"})}));
-  run.WaitFor("a has waited 1s at 7ms for b to advance");
+  run.WaitFor("a has waited \\ds at 7ms for b to advance");
   WaitUntil("the chain", [] {
     Process status(Lrd({"status"}));
     status.Wait();

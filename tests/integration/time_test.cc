@@ -290,9 +290,9 @@ TEST(TimeTest, AWaitNamesItsCauseAndCanTimeOutBeCancelledAndResume) {
                 HasSubstr("for stalled to advance"));
     waiter = &f;
     ErrorOf(kCancelled, [&] { f.AdvanceTo(3s); });
-    EXPECT_EQ(logged,
-              "waiter has waited 200ms at 2s for stalled to advance: messages may still come for "
-              "3s, and this federate asked for 3s");
+    EXPECT_THAT(logged, ContainsRegex("^waiter has waited [0-9.]+m?s at 2s for stalled to advance: "
+                                      "messages may still come for 3s, and this federate asked "
+                                      "for 3s$"));
     waiter = nullptr;
     std::jthread canceller([&] { f.Cancel(); });
     ErrorOf(kCancelled, [&] { f.AdvanceTo(3s); });
@@ -322,6 +322,41 @@ TEST(TimeTest, AWaiterThatWasHeldUpSkipsTheWarningsThatItMissed) {
   run.Finish();
   ASSERT_GE(lines.size(), 2);
   EXPECT_THAT(lines[1], Not(ContainsRegex("waited [248]0ms")));
+}
+
+TEST(TimeTest, AWaitIsLoggedThoughItIsSpreadOverManyShortCalls) {
+  Federation run(1s);
+  std::atomic<bool> polled = false;
+  std::atomic<bool> retried = false;
+  run.Add("stalled", {.step = 1s}, [&](Federate& f) {
+    f.Start();
+    WaitUntil("both lines", [&] { return polled && retried; });
+  });
+  const auto logging_to = [](std::atomic<bool>& flag) {
+    return Options{.step = 1s, .warn_after = 200ms, .log = [&flag](const std::string& line) {
+                     if (absl::StrContains(line, "stalled to advance")) flag = true;
+                   }};
+  };
+  run.Add("poller", logging_to(polled), [&](Federate& f) {
+    f.Start();
+    f.RequestAdvanceTo(1s);
+    WaitUntil("the grant", [&] {
+      f.Poll();
+      return !f.advancing();
+    });
+  });
+  run.Add("retrier", logging_to(retried), [&](Federate& f) {
+    f.Start();
+    while (!retried) {
+      try {
+        f.AdvanceTo(1s, 5ms);
+        return;
+      } catch (const Error& error) {
+        ASSERT_EQ(error.code(), kTimedOut);
+      }
+    }
+  });
+  run.Finish();
 }
 
 TEST(TimeTest, ARelayLoopGivesOneTraceWhateverTheTimeouts) {
