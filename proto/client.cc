@@ -180,13 +180,14 @@ absl::Status Client::Retry(const std::string& service, Instant deadline, bool st
     if (cause.empty() || !absl::IsDeadlineExceeded(status)) cause = status.message();
     if (Now() + pause >= deadline) {
       // gRPC wraps the cause in several layers of its own words.
-
       if (absl::StrContains(cause, "Connection refused")) {
         cause = absl::StrCat("nothing is listening there",
                              IsLoopback(at) ? "" : "; was it started with --interface?");
       }
-      return absl::UnavailableError(absl::StrCat(
-          "cannot reach ", service.substr(service.rfind('.') + 1), " at ", at, ": ", cause));
+      const std::string name = service.substr(service.rfind('.') + 1);
+      return absl::UnavailableError(
+          where.ok() ? absl::StrCat("cannot reach ", name, " at ", at, ": ", cause)
+                     : absl::StrCat("cannot find ", name, " through ", at, ": ", cause));
     }
     if (!SleepUntil(Now() + pause)) return absl::CancelledError("the client was shut down");
   }

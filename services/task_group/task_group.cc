@@ -201,6 +201,11 @@ absl::StatusOr<v1::Assignment> TaskGroup::Apply(const v1::ApplyRequest& request,
     // Users may start their own federates again, whether or not the last try got as far as joining.
     const bool free = seat->role().launched() ? seat->state() == v1::Seat::STATE_VACANT
                                               : seat->state() != v1::Seat::STATE_READY;
+    if (!free && seat->state() > v1::Seat::STATE_READY) {
+      return absl::AlreadyExistsError(
+          absl::StrCat("the name ", request.name(), " was that of a federate that ",
+                       group().federation(), " started itself, and cannot be used again"));
+    }
     if (!free) {
       return absl::AlreadyExistsError(
           absl::StrCat("the name ", request.name(), " is taken in ", group().federation()));

@@ -90,6 +90,20 @@ TEST_F(TaskGroupTest, WaitsForAnExternalFederateWithoutLimitButNotForOthers) {
   }
 }
 
+TEST_F(TaskGroupTest, SaysWhyTheNameOfALaunchedFederateThatHasGoneIsNotFree) {
+  v1::Terms terms;
+  terms.set_on_loss(v1::LOSS_POLICY_CONTINUE);
+  Announce(terms);
+  Join("a");
+  Join("b");
+  Exit("b", 1, "it crashed");
+  v1::ApplyRequest request;
+  request.set_name("b");
+  request.set_application("another");
+  EXPECT_EQ(group_->Apply(request, now_).status().message(),
+            "the name b was that of a federate that id started itself, and cannot be used again");
+}
+
 TEST_F(TaskGroupTest, RestartsAFederateOnlySoOften) {
   v1::Terms terms;
   terms.set_on_loss(v1::LOSS_POLICY_RESTART);

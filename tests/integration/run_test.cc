@@ -102,7 +102,7 @@ TEST(RunTest, StatusSaysWhenNothingIsListening) {
   ASSERT_EQ(Process(Lrd({"run", PuppetFile("until: 1ms", {"name: a"})})).Wait(), 0);
   Process status(Lrd({"status"}));
   EXPECT_EQ(status.Wait(), 1);
-  EXPECT_THAT(status.err(), HasSubstr("127.0.0.1:7420: nothing is listening there"));
+  EXPECT_THAT(status.err(), HasSubstr("through 127.0.0.1:7420: nothing is listening there"));
 }
 
 TEST(RunTest, ABenchmarkOfSlowStepsEndsAndAFlagOfAnotherIsRefused) {
