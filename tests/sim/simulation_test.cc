@@ -25,9 +25,10 @@ TEST(SimulationTest, KeepsTheGuaranteesOverThousandsOfSeeds) {
 TEST(SimulationTest, KeepsThemInRareCases) {
   // Throttling beside quiet promises, twice; a joiner and a dead observer; a join during a change
   // of pace; a founder whose only peer leaves before it has started; five in which an object is
-  // discovered or inherited while borrowed values are on their way back; a gift to a dead namesake.
+  // discovered or inherited while borrowed values are on their way back; a gift to a dead namesake,
+  // landing before the start and after it.
   for (const uint64_t seed :
-       {4943, 13815, 32719, 39799, 81068, 12051, 26751, 27549, 34146, 34426, 83184}) {
+       {4943, 13815, 32719, 39799, 81068, 12051, 26751, 27549, 34146, 34426, 83184, 87436}) {
     const Scenario scenario = Scenario::FromSeed(seed);
     EXPECT_THAT(Check(scenario, Simulate(scenario)), ::testing::IsEmpty()) << seed;
   }

@@ -45,8 +45,9 @@ void Subscriber::HandOver(const Key& key, std::string_view to, const Delivery& c
   const auto known = objects_.find(key);
   if (to.empty() || known == objects_.end() || known->second.owner_name != cause.sender) return;
   if (to == *own_name_) {
-    // A gift from before the start was for an earlier federate of this name.
-    if (catch_up_) return Remove(Kind::kLeave, key, cause);
+    // A gift from before the start was for an earlier federate of this name. So may one be that
+    // is known only from the giver's history, even if it lands later.
+    if (catch_up_ || cause.kind == Kind::kHandover) return Remove(Kind::kLeave, key, cause);
     objects_.erase(known);
     borrowed_.erase(key);
     return;
