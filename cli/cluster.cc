@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
 #include "federates/gateway/gateway.h"
 #include "net/discovery.h"
@@ -26,18 +27,23 @@ class HostedGateway final : public services::Hosted {
   std::unique_ptr<gateway::Gateway> gateway_;
 };
 
-// The address of a running `lrd serve`, or "".
+// The address of a running `lrd serve`, or "". A busy one must not be missed, since it has the
+// nodes.
 std::string FindLasting(const Cluster& cluster) {
   if (std::string named = net::Environment("LRD_SERVICES"); !named.empty()) return named;
   if (!cluster.interface.IsLoopback()) {
     const auto found =
-        net::Seek(cluster.interface, rpc::kDefaultPort, cluster.credential, Now() + kGlance);
+        net::Seek(cluster.interface, rpc::kDefaultPort, cluster.credential, Now() + kSeekTime);
     return found.ok() && !found->temporary ? found->address.ToString() : "";
   }
   const auto client = rpc::Client::Create("", cluster.credential);
-  const auto nodes =
-      client.ok() ? (*client)->Call(&rpc::TaskGroups::ListNodes, v1::Empty(), Now() + kGlance)
-                  : client.status();
+  if (!client.ok()) return "";
+  const auto ask = [&](Duration patience) {
+    return (*client)->Call(&rpc::TaskGroups::ListNodes, v1::Empty(), Now() + patience);
+  };
+  auto nodes = ask(kGlance);
+  if (!nodes.ok() && !absl::StrContains(nodes.status().message(), "nothing is listening"))
+    nodes = ask(kSeekTime);
   return nodes.ok() && !nodes->temporary() ? (*client)->addresses() : "";
 }
 
