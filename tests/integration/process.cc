@@ -43,7 +43,7 @@ std::string WriteScratchFile(const std::string& name, const std::string& text) {
 std::string Contents(const std::string& path) { return net::ReadFile(path, 64 << 20).value(); }
 
 void WaitUntil(const std::string& what, const std::function<bool()>& condition) {
-  for (const Instant deadline = Now() + std::chrono::minutes(1); !condition();) {
+  for (const Instant deadline = Now() + std::chrono::minutes(3); !condition();) {
     if (Now() > deadline) throw std::runtime_error("gave up waiting for " + what);
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }

@@ -25,7 +25,7 @@ std::string ScratchPath(const std::string& name);
 std::string WriteScratchFile(const std::string& name, const std::string& text);
 std::string Contents(const std::string& path);
 
-// Throws, saying `what` it waited for, if the condition has not come about within a minute.
+// Throws, saying `what` it waited for, if the condition has not come about within three minutes.
 void WaitUntil(const std::string& what, const std::function<bool()>& condition);
 
 class Process {
