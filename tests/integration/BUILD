@@ -107,8 +107,6 @@ lrd_integration_test(
 
 lrd_integration_test(
     name = "membership_test",
-    # It measures memory, and the sanitizer would otherwise keep what is freed.
-    env = {"ASAN_OPTIONS": "detect_container_overflow=0:quarantine_size_mb=1"},
     deps = [
         ":federation",
         ":process",

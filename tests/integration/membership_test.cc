@@ -12,6 +12,11 @@
 #include "tests/integration/federation.h"
 #include "tests/integration/process.h"
 
+#ifdef __SANITIZE_ADDRESS__
+// GCC has the function, but not its header.
+extern "C" size_t __sanitizer_get_current_allocated_bytes();
+#endif
+
 namespace lrd::testing {
 namespace {
 
@@ -164,8 +169,13 @@ TEST(MembershipTest, AnObserverDiscoversMoreThanItMayLagBy) {
   EXPECT_EQ(known, kObjects);
 }
 
-size_t ResidentBytes() {
+size_t MemoryInUse() {
+#ifdef __SANITIZE_ADDRESS__
+  // The sanitizer's own resident memory creeps up, though the heap stands still.
+  return __sanitizer_get_current_allocated_bytes();
+#else
   return std::stoull(Words(absl::StrSplit(Contents("/proc/self/statm"), ' '))[1]) * getpagesize();
+#endif
 }
 
 TEST(MembershipTest, TenMillionStepsWithASlowSubscriberLeaveMemoryFlat) {
@@ -181,13 +191,15 @@ TEST(MembershipTest, TenMillionStepsWithASlowSubscriberLeaveMemoryFlat) {
     size_t settled = 0;
     for (int step = 0; f.Step(); ++step) {
       if (step % 5000 == 0) std::this_thread::sleep_for(2ms);
-      // By then the buffers have been as full as they get.
-      if (step == kSteps / 2) settled = ResidentBytes();
+      // Long enough for the background thread to fill the inbox. Left to chance, that may happen
+      // at any time, and its buffer's doubling would pass for a leak.
+      if (step % 10'000 == 0 && step < 250'000) std::this_thread::sleep_for(200ms);
+      if (step == kSteps / 10) settled = MemoryInUse();
     }
     EXPECT_EQ(received, kSteps + 1);
-    // Two bytes kept for each step would be more.
-    EXPECT_LT(ResidentBytes(), settled + (8 << 20));
-    std::cout << "resident: " << settled << " bytes at half-way,  " << ResidentBytes()
+    // One byte kept for each step would be more.
+    EXPECT_LT(MemoryInUse(), settled + (8 << 20));
+    std::cout << "memory: " << settled << " bytes after a tenth, " << MemoryInUse()
               << " at the end\n";
   });
   run.Finish();
