@@ -189,18 +189,20 @@ TEST(MembershipTest, TenMillionStepsWithASlowSubscriberLeaveMemoryFlat) {
     int received = 0;
     f.Subscribe("State", [&](const Message&) { ++received; });
     size_t settled = 0;
+    size_t late = 0;
     for (int step = 0; f.Step(); ++step) {
       if (step % 5000 == 0) std::this_thread::sleep_for(2ms);
       // Long enough for the background thread to fill the inbox. Left to chance, that may happen
       // at any time, and its buffer's doubling would pass for a leak.
       if (step % 10'000 == 0 && step < 250'000) std::this_thread::sleep_for(200ms);
-      if (step == kSteps / 10) settled = MemoryInUse();
+      if (step == kSteps / 20) settled = MemoryInUse();
+      // Not at the end, when the publisher may have gone, and freed what it kept.
+      if (step == kSteps - kSteps / 20) late = MemoryInUse();
     }
     EXPECT_EQ(received, kSteps + 1);
     // One byte kept for each step would be more.
-    EXPECT_LT(MemoryInUse(), settled + (8 << 20));
-    std::cout << "memory: " << settled << " bytes after a tenth, " << MemoryInUse()
-              << " at the end\n";
+    EXPECT_LT(late, settled + (8 << 20));
+    std::cout << "memory: " << settled << " bytes early on, " << late << " near the end\n";
   });
   run.Finish();
 }
