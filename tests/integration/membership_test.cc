@@ -1,7 +1,9 @@
 // Joining, leaving and observing, through the public SDK.
 
+#include <malloc.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 
 #include "absl/strings/str_cat.h"
@@ -169,17 +171,19 @@ TEST(MembershipTest, AnObserverDiscoversMoreThanItMayLagBy) {
   EXPECT_EQ(known, kObjects);
 }
 
-size_t MemoryInUse() {
+int64_t MemoryInUse() {
 #ifdef __SANITIZE_ADDRESS__
   // The sanitizer's own resident memory creeps up, though the heap stands still.
   return __sanitizer_get_current_allocated_bytes();
 #else
+  malloc_trim(0);  // Or a leak could hide in what earlier tests have freed.
   return std::stoull(Words(absl::StrSplit(Contents("/proc/self/statm"), ' '))[1]) * getpagesize();
 #endif
 }
 
 TEST(MembershipTest, TenMillionStepsWithASlowSubscriberLeaveMemoryFlat) {
   constexpr int kSteps = 10'000'000;
+  constexpr int kStretch = 500'000;
   Federation run(kSteps * 1ms);
   run.Add("fast", {.step = 1ms, .constrained = false}, [](Federate& f) {
     const ObjectId self = f.Register(f.Publish("State"));
@@ -188,21 +192,25 @@ TEST(MembershipTest, TenMillionStepsWithASlowSubscriberLeaveMemoryFlat) {
   run.Add("slow", {.step = 1ms, .regulating = false}, [](Federate& f) {
     int received = 0;
     f.Subscribe("State", [&](const Message&) { ++received; });
-    size_t settled = 0;
-    size_t late = 0;
+    std::vector<int64_t> samples;
     for (int step = 0; f.Step(); ++step) {
       if (step % 5000 == 0) std::this_thread::sleep_for(2ms);
-      // Long enough for the background thread to fill the inbox. Left to chance, that may happen
-      // at any time, and its buffer's doubling would pass for a leak.
-      if (step % 10'000 == 0 && step < 250'000) std::this_thread::sleep_for(200ms);
-      if (step == kSteps / 20) settled = MemoryInUse();
+      // Long enough for the background thread to fill the inbox.
+      if (step % 10'000 == 0 && step < kStretch / 2) std::this_thread::sleep_for(200ms);
       // Not at the end, when the publisher may have gone, and freed what it kept.
-      if (step == kSteps - kSteps / 20) late = MemoryInUse();
+      if (step % kStretch == 0 && step > 0 && step < kSteps) samples.push_back(MemoryInUse());
     }
     EXPECT_EQ(received, kSteps + 1);
-    // One byte kept for each step would be more.
-    EXPECT_LT(late, settled + (8 << 20));
-    std::cout << "memory: " << settled << " bytes early on, " << late << " near the end\n";
+    // A leak shows in every stretch. Buffers double only a few times, but at any time.
+    std::vector<int64_t> growth;
+    for (size_t i = 1; i < samples.size(); ++i) growth.push_back(samples[i] - samples[i - 1]);
+    std::ranges::sort(growth);
+    const int64_t usual = growth[growth.size() / 2];
+    const int64_t total = samples.back() - samples.front();
+    std::cout << "memory grew by " << usual << " bytes in the median stretch, and " << total
+              << " in all\n";
+    EXPECT_LT(usual, kStretch / 2);
+    EXPECT_LT(total, 24 << 20);
   });
   run.Finish();
 }
