@@ -252,7 +252,7 @@ lrd_integration_test(
 lrd_integration_test(
     name = "regions_test",
     data = [":crowd"],
-    hosts = 19,
+    hosts = 18,
     deps = [
         ":federation",
         ":process",

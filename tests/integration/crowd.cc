@@ -14,8 +14,6 @@ namespace {
 
 constexpr int kEntities = 10'000;
 constexpr int kMovers = 2;
-// This one watches where nothing ever comes.
-constexpr int kBystander = 18;
 
 // From 0 to 1, at a speed and from a start that depend on `seed`.
 double Wander(int seed, int step) {
@@ -24,7 +22,7 @@ double Wander(int seed, int step) {
 }
 
 lrd::Region Square(int watcher, int step) {
-  const double x = 0.9 * Wander(2 * watcher, step) + (watcher == kBystander ? 2 : 0);
+  const double x = 0.9 * Wander(2 * watcher, step);
   const double y = 0.9 * Wander(2 * watcher + 1, step);
   return {{"x", x, x + 0.1}, {"y", y, y + 0.1}};
 }

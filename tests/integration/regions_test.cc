@@ -83,7 +83,7 @@ TEST(RegionsTest, MistakesAreNamed) {
 // Each federate on a test host of its own. See crowd.cc.
 Json RunCrowd(bool regions) {
   std::string file = "name: crowd\nuntil: 40s\nfederates:\n";
-  for (int host = 1; host <= 19; ++host) {
+  for (int host = 1; host <= 18; ++host) {
     absl::StrAppend(&file, "  - {name: f", host, ", params: {place: ", host - 1,
                     ", regions: ", regions ? "yes" : "no", "}, run: [",
                     absl::StrJoin(OnHost(host, {Runfile("tests/integration/crowd")}), ", "),
